@@ -1,0 +1,1 @@
+"""A small treebank and raw text in, a fast and accurate dependency parser out."""

@@ -1,0 +1,65 @@
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+__version__: str
+UNKNOWN: int
+"""The code, or head, of a value that is not annotated."""
+ALTERNATIVES: int
+"""How many arcs a scored parse keeps for each word."""
+
+class _Stored:
+    def to_bytes(self) -> bytes: ...
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self: ...
+
+class Job:
+    """How to run a call. `progress` gets the fraction done, and stops the call by raising."""
+
+    def __init__(
+        self, threads: int | None = None, progress: Callable[[float], None] | None = None
+    ) -> None: ...
+
+class Corpus(_Stored):
+    """Immutable integer columns: form, lemma, upos, xpos, feats, hint, deprel, and heads."""
+
+    def __init__(
+        self, lengths: NDArray[np.uint32], codes: NDArray[np.uint32], forms: list[str]
+    ) -> None: ...
+    @staticmethod
+    def from_words(sentences: Sequence[Sequence[str]]) -> Corpus: ...
+    @staticmethod
+    def concat(parts: Sequence[Corpus]) -> Corpus: ...
+    def __len__(self) -> int: ...
+    @property
+    def word_count(self) -> int: ...
+    def lengths(self) -> NDArray[np.uint32]: ...
+    def column(self, name: str) -> tuple[NDArray[np.uint32], list[str]]: ...
+    def with_column(self, name: str, codes: NDArray[np.uint32], values: list[str]) -> Corpus: ...
+    def heads(self) -> NDArray[np.uint32]: ...
+    def with_heads(self, heads: NDArray[np.uint32]) -> Corpus: ...
+    def with_classes(self, classes: WordClasses | None) -> Corpus: ...
+    def with_context(self, vectors: NDArray[np.float32] | None) -> Corpus: ...
+    def keep(self, names: Sequence[str]) -> Corpus:
+        """The forms and the named columns (`head` too); all else becomes unknown."""
+
+    def select(self, sentences: Sequence[int]) -> Corpus: ...
+    def alternatives(
+        self,
+    ) -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.float32], list[str]]:
+        """Heads, label codes and probabilities, `ALTERNATIVES` a word, then the labels."""
+
+# Word classes and vectors
+
+class WordClasses(_Stored): ...
+class WordVectors(_Stored): ...
+
+# Tagger and transition parser
+
+# Graph parser
+
+# Segmenter and lemmatiser
+
+# Neural parser and ensembles

@@ -1,0 +1,224 @@
+//! Sentences as a table of integer columns, one row a word.
+
+mod column;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+pub use column::{Column, Interner, translate};
+
+use crate::classes::WordClasses;
+use crate::ensure;
+use crate::error::Result;
+use crate::lexicon::WordType;
+use crate::parallel;
+use crate::parse::Alternatives;
+
+/// The code of a value that is not annotated.
+pub const UNKNOWN: u32 = u32::MAX;
+
+/// Cloning is cheap: columns are shared.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Corpus {
+    /// The first word of each sentence, then the number of words. No sentence is empty.
+    starts: Arc<Vec<usize>>,
+    form: Column,
+    pub lemma: Column,
+    pub upos: Column,
+    pub xpos: Column,
+    pub feats: Column,
+    /// A guess at the label, made before parsing, which parsers may use as a feature.
+    pub hint: Column,
+    pub deprel: Column,
+    /// As in CoNLL: 0 is the root and 1 the first word of the sentence. May be [`UNKNOWN`].
+    pub head: Arc<Vec<u32>>,
+    /// The likeliest arcs of each word, from a parser that was asked for them.
+    pub alternatives: Option<Alternatives>,
+    /// A vector for each word in its context, from a pretrained encoder: rows of equal width.
+    #[serde(skip)]
+    pub context: Option<Arc<Vec<f32>>>,
+    #[serde(skip)]
+    classes: Option<Arc<WordClasses>>,
+    #[serde(skip)]
+    types: Arc<OnceLock<Vec<WordType>>>,
+}
+
+impl Corpus {
+    /// Bare words, cut into sentences of the given lengths.
+    pub fn new(lengths: impl IntoIterator<Item = usize>, form: Column) -> Result<Self> {
+        let mut starts = vec![0];
+        for length in lengths {
+            ensure!(length > 0, "sentence {} has no words", starts.len());
+            starts.push(starts[starts.len() - 1] + length);
+        }
+        let words = starts[starts.len() - 1];
+        ensure!(
+            form.codes.len() == words
+                && form.codes.iter().all(|&code| (code as usize) < form.values.len()),
+            "every word needs a form"
+        );
+        Ok(Self::bare(Arc::new(starts), form))
+    }
+
+    fn bare(starts: Arc<Vec<usize>>, form: Column) -> Self {
+        let blank = Column::unknown(form.codes.len());
+        Self {
+            starts,
+            form,
+            lemma: blank.clone(),
+            upos: blank.clone(),
+            xpos: blank.clone(),
+            feats: blank.clone(),
+            hint: blank.clone(),
+            head: blank.codes.clone(),
+            deprel: blank,
+            alternatives: None,
+            context: None,
+            classes: None,
+            types: Arc::default(),
+        }
+    }
+
+    pub fn from_words<S: AsRef<str>>(sentences: &[Vec<S>]) -> Result<Self> {
+        let forms = sentences.iter().flatten().map(|word| Some(word.as_ref())).collect();
+        Self::new(sentences.iter().map(Vec::len), forms)
+    }
+
+    /// The same words, with their classes and context vectors but no annotation.
+    pub fn stripped(&self) -> Self {
+        Self {
+            context: self.context.clone(),
+            classes: self.classes.clone(),
+            types: self.types.clone(),
+            ..Self::bare(self.starts.clone(), self.form.clone())
+        }
+    }
+
+    /// The same corpus, whose [`Self::types`] carry these classes.
+    pub fn with_classes(&self, classes: Option<Arc<WordClasses>>) -> Self {
+        if classes.as_ref().map(Arc::as_ptr) == self.classes.as_ref().map(Arc::as_ptr) {
+            return self.clone();
+        }
+        Self { classes, types: Arc::default(), ..self.clone() }
+    }
+
+    pub fn with_heads(&self, head: Vec<u32>) -> Result<Self> {
+        ensure!(head.len() == self.word_count(), "there must be one head for each word");
+        for (number, words) in (1..).zip(self.sentences()) {
+            ensure!(
+                crate::decode::is_forest(&head[words]),
+                "the heads of sentence {number} point outside it or form a cycle"
+            );
+        }
+        Ok(Self { head: Arc::new(head), alternatives: None, ..self.clone() })
+    }
+
+    pub fn form(&self) -> &Column {
+        &self.form
+    }
+
+    /// What is known of each distinct form, indexed by the codes of [`Self::form`].
+    pub fn types(&self) -> &[WordType] {
+        if let Some(types) = self.types.get() {
+            return types;
+        }
+        // Built outside the lock: a rayon thread that waits may pick up work that needs it too.
+        let classes = self.classes.as_deref();
+        let types = parallel::map(self.form.values.chunks(4096), |forms| {
+            forms.iter().map(|form| WordType::new(form, classes)).collect::<Vec<_>>()
+        });
+        self.types.get_or_init(|| types.into_iter().flatten().collect())
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.form.codes.len()
+    }
+
+    pub fn sentence_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The rows of one sentence.
+    #[inline]
+    pub fn sentence(&self, index: usize) -> Range<usize> {
+        self.starts[index]..self.starts[index + 1]
+    }
+
+    pub fn sentences(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
+        self.starts.windows(2).map(|pair| pair[0]..pair[1])
+    }
+
+    /// The rows of a run of sentences.
+    pub fn words_of(&self, sentences: Range<usize>) -> Range<usize> {
+        self.starts[sentences.start]..self.starts[sentences.end]
+    }
+
+    /// Cuts the sentences into runs of about `words` words.
+    pub fn blocks(&self, words: usize) -> Vec<Range<usize>> {
+        let mut blocks = Vec::new();
+        let mut first = 0;
+        for end in 1..=self.sentence_count() {
+            if self.starts[end] - self.starts[first] >= words || end == self.sentence_count() {
+                blocks.push(first..end);
+                first = end;
+            }
+        }
+        blocks
+    }
+
+    /// The width of the context vectors, or 0 without any.
+    pub fn context_width(&self) -> usize {
+        self.context.as_ref().map_or(0, |context| context.len() / self.word_count().max(1))
+    }
+
+    /// The given sentences, in the given order.
+    pub fn select(&self, sentences: &[usize]) -> Self {
+        Self::gather(&[(self, sentences.iter().map(|&index| self.sentence(index)).collect())])
+    }
+
+    /// All sentences of all parts, with the word classes of the first.
+    pub fn concat(parts: &[&Corpus]) -> Self {
+        Self::gather(
+            &parts.iter().map(|&part| (part, part.sentences().collect())).collect::<Vec<_>>(),
+        )
+    }
+
+    fn gather(parts: &[(&Corpus, Vec<Range<usize>>)]) -> Self {
+        let rows =
+            || parts.iter().map(|(part, sentences)| (*part, sentences.iter().cloned().flatten()));
+        let column = |of: fn(&Corpus) -> &Column| {
+            Column::gather(rows().map(|(part, words)| (of(part), words)))
+        };
+        let mut starts = vec![0];
+        for sentence in parts.iter().flat_map(|(_, sentences)| sentences) {
+            starts.push(starts[starts.len() - 1] + sentence.len());
+        }
+        let head = rows().flat_map(|(part, words)| words.map(move |word| part.head[word]));
+        let alternatives: Option<Vec<_>> =
+            rows().map(|(part, words)| Some((part.alternatives.as_ref()?, words))).collect();
+        let context = parts.iter().try_fold(Vec::new(), |mut all, (part, sentences)| {
+            let (context, width) = (part.context.as_ref()?, part.context_width());
+            for words in sentences {
+                all.extend_from_slice(&context[words.start * width..words.end * width]);
+            }
+            Some(all)
+        });
+        Self {
+            starts: Arc::new(starts),
+            form: column(|part| &part.form),
+            lemma: column(|part| &part.lemma),
+            upos: column(|part| &part.upos),
+            xpos: column(|part| &part.xpos),
+            feats: column(|part| &part.feats),
+            hint: column(|part| &part.hint),
+            deprel: column(|part| &part.deprel),
+            head: Arc::new(head.collect()),
+            alternatives: alternatives.map(Alternatives::gather),
+            context: context.map(Arc::new),
+            classes: parts.first().and_then(|(part, _)| part.classes.clone()),
+            types: Arc::default(),
+        }
+    }
+}

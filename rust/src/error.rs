@@ -1,0 +1,25 @@
+//! What can go wrong in the core.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The data or settings cannot be used; the message says why and what to do.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("the stored data is damaged ({0})")]
+    Damaged(#[from] postcard::Error),
+    #[error("stopped on request")]
+    Stopped,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Fails with [`Error::Invalid`] unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::Error::Invalid(format!($($message)+)));
+        }
+    };
+}

@@ -1,0 +1,20 @@
+//! The core of depboot: taggers, dependency parsers and word classes.
+//!
+//! Everything reads a [`corpus::Corpus`], a table of integer columns, and gives one back.
+
+pub mod classes;
+pub mod corpus;
+pub mod decode;
+pub mod error;
+pub mod learn;
+pub mod lexicon;
+pub mod parallel;
+pub mod parse;
+#[cfg(test)]
+mod planted;
+#[cfg(feature = "python")]
+mod python;
+pub mod simd;
+pub mod store;
+pub mod tag;
+pub mod watch;

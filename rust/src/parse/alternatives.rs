@@ -1,0 +1,63 @@
+//! The likeliest labelled arcs of each word: what ensembles vote with and students learn from.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::Interner;
+
+/// How many arcs are kept for each word.
+pub const WIDTH: usize = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Candidate {
+    pub head: u16,
+    pub label: u16,
+    /// The parser's own estimate, not calibrated. 0 marks an unused place.
+    pub probability: f32,
+}
+
+/// Likeliest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Candidates(pub [Candidate; WIDTH]);
+
+impl Candidates {
+    /// Keeps the arc if it is among the likeliest.
+    pub fn offer(&mut self, head: usize, label: usize, probability: f32) {
+        if let Some(at) = self.0.iter().position(|kept| kept.probability < probability) {
+            self.0.copy_within(at..WIDTH - 1, at + 1);
+            self.0[at] = Candidate { head: head as u16, label: label as u16, probability };
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Candidate> + Clone {
+        self.0.iter().take_while(|candidate| candidate.probability > 0.0)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Alternatives {
+    pub words: Arc<Vec<Candidates>>,
+    /// What [`Candidate::label`] indexes.
+    pub labels: Arc<Vec<String>>,
+}
+
+impl Alternatives {
+    /// The given words of each part in turn.
+    pub fn gather(parts: Vec<(&Alternatives, impl Iterator<Item = usize>)>) -> Self {
+        let mut labels = Interner::default();
+        let mut words = Vec::new();
+        for (part, rows) in parts {
+            let renumbered = labels.add_all(&part.labels);
+            words.extend(rows.map(|row| {
+                Candidates(part.words[row].0.map(|candidate| Candidate {
+                    label: renumbered[usize::from(candidate.label)] as u16,
+                    ..candidate
+                }))
+            }));
+        }
+        Self { words: Arc::new(words), labels: Arc::new(labels.into_values()) }
+    }
+}

@@ -1,0 +1,97 @@
+//! A treebank's labels and the rules that its trees follow.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Alternatives, Candidates, Lessons};
+use crate::corpus::{Column, Corpus, UNKNOWN};
+use crate::ensure;
+use crate::error::Result;
+
+const MAX_LABELS: usize = 2000;
+
+/// The head of a word, and its label as an index into [`Scheme::labels`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attachment {
+    pub head: u32,
+    pub label: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scheme {
+    /// Commonest first. A treebank without labels has the single label `_`.
+    pub labels: Arc<Vec<String>>,
+    /// For each label, whether it may stand on an inner word, and on a root.
+    places: Vec<[bool; 2]>,
+    /// Whether every sentence of the treebank has only one root.
+    pub single_root: bool,
+}
+
+impl Scheme {
+    /// Gold trees alone set the rules: labels that only silver trees use count as unknown.
+    pub fn collect(lessons: Lessons) -> Result<Self> {
+        let gold = lessons.gold;
+        ensure!(
+            gold.head.iter().any(|&head| head != UNKNOWN),
+            "the treebank has no heads to learn from; fill its HEAD column"
+        );
+        let mut counts = vec![[0usize; 2]; gold.deprel.values.len()];
+        for (&label, &head) in gold.deprel.codes.iter().zip(gold.head.iter()) {
+            if label != UNKNOWN && head != UNKNOWN {
+                counts[label as usize][usize::from(head == 0)] += 1;
+            }
+        }
+        let mut used: Vec<_> = counts
+            .into_iter()
+            .zip(gold.deprel.values.iter().cloned())
+            .filter(|(n, _)| *n != [0, 0])
+            .collect();
+        used.sort_by(|(n, name), (m, other)| {
+            (m[0] + m[1]).cmp(&(n[0] + n[1])).then(name.cmp(other))
+        });
+        ensure!(
+            used.len() <= MAX_LABELS,
+            "the treebank has {} dependency labels and the limit is {MAX_LABELS}; \
+             check that DEPREL is the right column",
+            used.len()
+        );
+        let (mut places, mut labels): (Vec<_>, Vec<_>) =
+            used.into_iter().map(|(count, name)| (count.map(|n| n > 0), name)).unzip();
+        let unlabelled = [0, 1].map(|place| !places.iter().any(|seen| seen[place]));
+        if unlabelled != [false; 2] {
+            places.push(unlabelled);
+            labels.push("_".to_owned());
+        }
+        let single_root = gold
+            .sentences()
+            .all(|words| gold.head[words].iter().filter(|&&head| head == 0).count() < 2);
+        Ok(Self { labels: Arc::new(labels), places, single_root })
+    }
+
+    #[inline]
+    pub fn allows(&self, label: usize, on_root: bool) -> bool {
+        self.places[label][usize::from(on_root)]
+    }
+
+    /// Each word's index into [`Self::labels`], or [`UNKNOWN`].
+    pub fn encode(&self, corpus: &Corpus) -> Vec<u32> {
+        corpus.deprel.codes_in(&self.labels)
+    }
+
+    /// Writes a parse into `corpus`, keeping the labels that it already has.
+    pub fn annotate(
+        &self,
+        corpus: &Corpus,
+        parse: &[Attachment],
+        alternatives: Option<Vec<Candidates>>,
+    ) -> Corpus {
+        let labels = Column::new(parse.iter().map(|arc| arc.label).collect(), self.labels.clone());
+        let mut parsed = corpus.clone();
+        parsed.head = Arc::new(parse.iter().map(|arc| arc.head).collect());
+        parsed.deprel = corpus.deprel.or(labels);
+        parsed.alternatives = alternatives
+            .map(|words| Alternatives { words: Arc::new(words), labels: self.labels.clone() });
+        parsed
+    }
+}

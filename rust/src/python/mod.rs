@@ -1,0 +1,77 @@
+//! Bindings only: convert, release the GIL, call, map the error.
+
+/// Defines a frozen Python class around a shared model, with `to_bytes`, `from_bytes`, pickling,
+/// and the given further methods.
+macro_rules! stored_class {
+    ($wrapper:ident($model:ty) as $name:literal { $($methods:tt)* }) => {
+        #[pyo3::pyclass(frozen, name = $name, module = "depboot._native")]
+        pub struct $wrapper(pub std::sync::Arc<$model>);
+
+        impl From<$model> for $wrapper {
+            fn from(model: $model) -> Self {
+                Self(std::sync::Arc::new(model))
+            }
+        }
+
+        #[pyo3::pymethods]
+        impl $wrapper {
+            fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+                Ok(py.detach(|| $crate::store::to_bytes(&*self.0))?)
+            }
+
+            #[staticmethod]
+            fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
+                Ok(py.detach(|| $crate::store::from_bytes::<$model>(data))?.into())
+            }
+
+            fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
+                Ok((this.getattr("from_bytes")?, (this.get().to_bytes(this.py())?,)))
+            }
+
+            $($methods)*
+        }
+    };
+}
+
+mod classes;
+mod corpus;
+mod job;
+
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
+
+use crate::error::Error;
+
+pyo3::import_exception!(depboot.errors, DepbootError);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Stopped => PyKeyboardInterrupt::new_err(()),
+            other => DepbootError::new_err(other.to_string()),
+        }
+    }
+}
+
+/// Reads a model's settings from keyword arguments; missing ones keep their defaults.
+fn settings<T: DeserializeOwned + Default>(
+    keywords: Option<&Bound<'_, pyo3::types::PyDict>>,
+) -> PyResult<T> {
+    let Some(keywords) = keywords else { return Ok(T::default()) };
+    let json: String =
+        keywords.py().import("json")?.call_method1("dumps", (keywords,))?.extract()?;
+    serde_json::from_str(&json)
+        .map_err(|error| DepbootError::new_err(format!("bad setting: {error}")))
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("UNKNOWN", crate::corpus::UNKNOWN)?;
+    module.add("ALTERNATIVES", crate::parse::WIDTH)?;
+    module.add_class::<job::Job>()?;
+    module.add_class::<corpus::PyCorpus>()?;
+    classes::register(module)?;
+    Ok(())
+}

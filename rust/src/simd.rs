@@ -1,0 +1,26 @@
+//! Vector instructions, chosen at run time.
+
+use std::sync::LazyLock;
+
+use pulp::Arch;
+
+static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("DEPBOOT_SIMD").as_deref() {
+    Ok("none") => Arch::Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Ok("avx2") => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
+    _ => Arch::new(),
+});
+
+/// The best instruction set here, unless `DEPBOOT_SIMD` (`none` or `avx2`) asks for less.
+#[inline]
+pub fn arch() -> Arch {
+    *ARCH
+}
+
+/// Compiles `work` once per instruction set and runs the best one.
+///
+/// Only what is inlined into it benefits: mark the closure and its callees `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    arch().dispatch(work)
+}

@@ -1,0 +1,5 @@
+//! Tagging: UPOS, XPOS and features.
+
+mod tagset;
+
+pub use tagset::{Tag, TagSet};
