@@ -1,10 +1,23 @@
 //! The learning machinery that the models share.
 
+mod perceptron;
+mod weights;
+
 use rand::SeedableRng;
+
+pub use perceptron::Perceptron;
+pub use weights::{Scorer, Weights};
 
 /// A generator whose stream stays the same across releases.
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 pub fn seeded(seed: u64) -> Rng {
     Rng::seed_from_u64(seed)
+}
+
+/// The first class with the highest score.
+#[inline(always)]
+pub fn best(scores: &[i32]) -> usize {
+    let highest = scores.iter().copied().max();
+    scores.iter().position(|&score| Some(score) == highest).unwrap_or(0)
 }
