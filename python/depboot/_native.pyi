@@ -53,8 +53,37 @@ class Corpus(_Stored):
 
 # Word classes and vectors
 
-class WordClasses(_Stored): ...
-class WordVectors(_Stored): ...
+class WordCounts:
+    """Counts of words and their neighbours, in bounded memory."""
+
+    def add(self, job: Job, corpus: Corpus) -> None: ...
+    def words(self) -> tuple[list[str], list[int]]:
+        """The words' keys and counts, commonest first."""
+
+class WordClasses(_Stored):
+    @staticmethod
+    def exchange(job: Job, counts: WordCounts, **settings: object) -> WordClasses:
+        """Settings: sizes, min_count, max_words, passes, endings."""
+
+    @staticmethod
+    def from_rows(words: list[str], ids: NDArray[np.uint16]) -> WordClasses: ...
+    def __len__(self) -> int: ...
+    def lookup(self, words: list[str]) -> NDArray[np.uint16]:
+        """Four classes for each word; 0 is none."""
+
+class WordVectors(_Stored):
+    @staticmethod
+    def count(job: Job, counts: WordCounts, **settings: object) -> WordVectors:
+        """Settings: width, min_count, max_words, power, subwords, endings, contexts."""
+
+    @staticmethod
+    def from_rows(
+        job: Job, words: list[str], matrix: NDArray[np.float32], width: int = 64
+    ) -> WordVectors: ...
+    @property
+    def width(self) -> int: ...
+    def lookup(self, words: list[str]) -> NDArray[np.float32]:
+        """A row for each word, of zeros if it has no vector."""
 
 # Tagger and transition parser
 

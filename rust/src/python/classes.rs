@@ -1,14 +1,93 @@
 //! Word classes and vectors.
 
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
-use crate::classes::{WordClasses, WordVectors};
+use super::corpus::PyCorpus;
+use super::job::Job;
+use super::settings;
+use crate::classes::{WordClasses, WordCounts, WordVectors};
+use crate::lexicon::WordType;
 
-stored_class!(PyWordClasses(WordClasses) as "WordClasses" {});
+type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 
-stored_class!(PyWordVectors(WordVectors) as "WordVectors" {});
+#[pyclass(name = "WordCounts", module = "depboot._native")]
+#[derive(Default)]
+pub struct PyWordCounts(WordCounts);
+
+#[pymethods]
+impl PyWordCounts {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn add(&mut self, py: Python<'_>, job: &Job, corpus: &PyCorpus) -> PyResult<()> {
+        job.run(py, |watch| self.0.add(&corpus.0, watch))
+    }
+
+    fn words(&self) -> (Vec<&str>, Vec<u32>) {
+        self.0.vocabulary().words.into_iter().skip(1).unzip()
+    }
+}
+
+stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
+    #[staticmethod]
+    #[pyo3(signature = (job, counts, **keywords))]
+    fn exchange(py: Python<'_>, job: &Job, counts: &PyWordCounts, keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        let settings = settings(keywords)?;
+        Ok(job.run(py, |watch| WordClasses::exchange(&counts.0, &settings, watch))?.into())
+    }
+
+    #[staticmethod]
+    fn from_rows(words: Vec<String>, ids: PyReadonlyArray2<u16>) -> Self {
+        let ids = ids.as_array();
+        WordClasses::new(words.iter().zip(ids.rows()).map(|(word, row)| {
+            (WordType::new(word, None).hash, std::array::from_fn(|level| row.get(level).copied().unwrap_or(0)))
+        })).into()
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.word_count()
+    }
+
+    fn lookup<'py>(&self, py: Python<'py>, words: Vec<String>) -> PyResult<Matrix<'py, u16>> {
+        let ids = words.iter().flat_map(|word| WordType::new(word, Some(&self.0)).classes);
+        PyArray1::from_iter(py, ids).reshape([words.len(), 4])
+    }
+});
+
+stored_class!(PyWordVectors(WordVectors) as "WordVectors" {
+    #[staticmethod]
+    #[pyo3(signature = (job, counts, **keywords))]
+    fn count(py: Python<'_>, job: &Job, counts: &PyWordCounts, keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        let settings = settings(keywords)?;
+        Ok(job.run(py, |watch| WordVectors::count(&counts.0, &settings, watch))?.into())
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (job, words, matrix, width=64))]
+    fn from_rows(py: Python<'_>, job: &Job, words: Vec<String>, matrix: PyReadonlyArray2<f32>, width: usize) -> PyResult<Self> {
+        let rows = matrix.as_array().iter().copied().collect();
+        Ok(job.run(py, |watch| WordVectors::from_rows(&words, rows, width, watch))?.into())
+    }
+
+    #[getter]
+    fn width(&self) -> usize {
+        self.0.width()
+    }
+
+    fn lookup<'py>(&self, py: Python<'py>, words: Vec<String>) -> PyResult<Matrix<'py, f32>> {
+        let none = vec![0; self.0.width()];
+        let rows = words.iter().flat_map(|word| self.0.of(&WordType::new(word, None)).unwrap_or(&none));
+        let values = rows.map(|&value| f32::from(value) / WordVectors::SCALE);
+        PyArray1::from_iter(py, values).reshape([words.len(), none.len()])
+    }
+});
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyWordCounts>()?;
     module.add_class::<PyWordClasses>()?;
     module.add_class::<PyWordVectors>()
 }
