@@ -1,1 +1,35 @@
 """A small treebank and raw text in, a fast and accurate dependency parser out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Names are imported on first use, so that the command line starts quickly. A new one goes in both
+# lists, and must not be the name of a module.
+if TYPE_CHECKING:
+    from depboot._native import __version__ as __version__
+    from depboot.errors import DepbootError as DepbootError
+    from depboot.io import convert as convert
+    from depboot.io import read as read
+    from depboot.io import read_blocks as read_blocks
+    from depboot.treebank import Treebank as Treebank
+
+_HOMES = {
+    "__version__": "_native",
+    "DepbootError": "errors",
+    "convert": "io",
+    "read": "io",
+    "read_blocks": "io",
+    "Treebank": "treebank",
+}
+
+if not TYPE_CHECKING:
+    __all__ = [name for name in _HOMES if not name.startswith("_")]
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'depboot' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"depboot.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__():
+        return sorted(_HOMES)

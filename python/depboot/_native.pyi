@@ -31,6 +31,10 @@ class Corpus(_Stored):
     @staticmethod
     def from_words(sentences: Sequence[Sequence[str]]) -> Corpus: ...
     @staticmethod
+    def from_lines(text: str) -> Corpus:
+        """One sentence a line, with ASCII white space between words. No line may be blank."""
+
+    @staticmethod
     def concat(parts: Sequence[Corpus]) -> Corpus: ...
     def __len__(self) -> int: ...
     @property

@@ -86,6 +86,17 @@ impl Corpus {
         Self::new(sentences.iter().map(Vec::len), forms)
     }
 
+    /// One sentence a line, with ASCII white space between words.
+    pub fn from_lines(text: &str) -> Result<Self> {
+        let (mut forms, mut codes, mut lengths) = (Interner::default(), Vec::new(), Vec::new());
+        for line in text.lines() {
+            let before = codes.len();
+            codes.extend(line.split_ascii_whitespace().map(|word| forms.add(word)));
+            lengths.push(codes.len() - before);
+        }
+        Self::new(lengths, Column::new(codes, forms.into_values()))
+    }
+
     /// The same words, with their classes and context vectors but no annotation.
     pub fn stripped(&self) -> Self {
         Self {

@@ -42,6 +42,11 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
     }
 
     #[staticmethod]
+    fn from_lines(py: Python<'_>, text: PyBackedStr) -> PyResult<Self> {
+        Ok(py.detach(|| Corpus::from_lines(&text))?.into())
+    }
+
+    #[staticmethod]
     fn concat(py: Python<'_>, parts: Vec<PyRef<'_, Self>>) -> Self {
         let parts: Vec<&Corpus> = parts.iter().map(|part| &*part.0).collect();
         py.detach(|| Corpus::concat(&parts)).into()

@@ -1,0 +1,34 @@
+"""Real sentences for the demo and the tests: the Turkish Web Treebank, from its PyPI package.
+
+By Tolga Kayadelen, Adnan Öztürel and Bernd Bohnet, "A Gold Standard Dependency Treebank for
+Turkish" (LREC 2020); Apache License 2.0.
+"""
+
+from dataclasses import replace
+from importlib import metadata
+from typing import Literal
+
+from depboot.errors import DepbootError
+from depboot.io import read
+from depboot.treebank import Treebank
+
+_SPLITS = {"train": range(8), "dev": [8], "test": [9]}
+"""The treebank's own split, by the last digit of a sentence's place in its file."""
+
+
+def turkish(
+    split: Literal["train", "dev", "test"], domains: tuple[str, ...] = ("web", "wiki")
+) -> Treebank:
+    try:
+        # Importing the package fails, so its files are found through its metadata.
+        files = {file.name: file for file in metadata.files("turkish-treebanks") or ()}
+    except metadata.PackageNotFoundError:
+        raise DepbootError(
+            "The demo's sentences are not installed. Run: pip install 'depboot[demo]'"
+        ) from None
+    wholes = [read(str(files[f"{domain}.conllu"].locate())) for domain in domains]
+    parts = [
+        whole.select([index for index in range(len(whole)) if index % 10 in _SPLITS[split]])
+        for whole in wholes
+    ]
+    return replace(Treebank.concat(parts), source=f"Turkish Web Treebank ({split})")

@@ -1,0 +1,193 @@
+"""Reading the CoNLL formats, one block of whole sentences at a time."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from depboot import limits
+from depboot._native import UNKNOWN
+from depboot.io import checks
+from depboot.io.lines import Lines
+from depboot.io.stream import count_lines, regroup
+from depboot.treebank import series
+from depboot.treebank.asides import Asides, Kind
+from depboot.treebank.core import Column, Treebank, ready
+from depboot.treebank.layout import (
+    CONLLU,
+    CONLLX,
+    HEADER,
+    ConllFormat,
+    Layout,
+    Pos,
+    Side,
+    conll09,
+    declared_names,
+)
+from depboot.treebank.series import Integers, pl
+
+_SENTENCE_END = re.compile(
+    rb"(?m)^[^#\s\xef].*\n(?=[ \t\r]*\n)|^\d+\t.*\n(?=(?:#.*\n){0,50}1[\t-])"
+)
+_OTHER_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
+_NEEDED_TO_PARSE = ("id", "form", "head", "misc")
+_TAB_STAND_IN = "\x1f"
+
+
+def read_conll(
+    chunks: Iterable[bytes], source: str, format: ConllFormat, pos: Pos, side: Side | None
+) -> Iterator[Treebank]:
+    layout = None
+    for data, first_line in regroup(chunks, _last_sentence_end):
+        lines = Lines(data, source, first_line)
+        if layout is None:
+            layout = _layout_of(lines, format, pos, side)
+            if layout.header:
+                lines.is_comment[lines.is_comment.argmax()] = False
+        if lines.is_row.any():
+            yield _read_block(lines, layout)
+
+
+def _last_sentence_end(data: bytes) -> int:
+    for start in max(len(data) - 8192, 0), 0:
+        if ends := [match.end() for match in _SENTENCE_END.finditer(data, start)]:
+            return ends[-1]
+    # Far too long for one sentence: reading it will say what is wrong.
+    return len(data) if count_lines(data) > 20 * limits.SENTENCE_WORDS else 0
+
+
+def _layout_of(lines: Lines, format: ConllFormat, pos: Pos, side: Side | None) -> Layout:
+    widths = lines.widths[lines.is_row]
+    usual = int(np.bincount(widths).argmax()) if len(widths) else 0
+    if format == "conllx":
+        return replace(CONLLX, names=CONLLX.names[:usual]) if usual in (6, 8) else CONLLX
+    if format == "conll09":
+        layout = conll09(pos, _predicted_pairs(lines, side))
+        return replace(layout, names=layout.names[:usual]) if usual in (12, 13) else layout
+    at = int(lines.is_comment.argmax())
+    if not (header := lines.text(at)).startswith(HEADER) or lines.is_row[:at].any():
+        return CONLLU
+    names = declared_names(header)
+    if not {"id", "form"} <= set(names) or len(set(names)) < len(names):
+        raise lines.fault(at, "global.columns must name ID and FORM, and no column twice.")
+    return Layout(format if names == CONLLU.names else "conllup", names, header)
+
+
+def _predicted_pairs(lines: Lines, side: Side | None) -> tuple[bool, ...]:
+    """Unless told, a predicted column serves where its gold column is blank."""
+    if side is not None:
+        return (side == "predicted",) * 5
+    fields = series.split_fields(lines.data, 12, {str(at): at for at in range(2, 12)})
+    rows = np.flatnonzero(lines.is_row)
+    filled = [series.take(column, rows).null_count() < len(rows) for column in fields.values()]
+    return tuple(filled[at + 1] and not filled[at] for at in range(0, 10, 2))
+
+
+def _read_block(lines: Lines, layout: Layout) -> Treebank:
+    if len(layout.names) == 10:
+        lines.unglue()
+    _check_headers(lines, layout)
+    checks.check_fields(lines, layout)
+    places = {name: at for at, name in enumerate(layout.names)}
+    width = len(places)
+    data = lines.with_tail_joined(width, _TAB_STAND_IN) if "pred" in places else lines.data
+    first = {name: places.pop(name) for name in _NEEDED_TO_PARSE if name in places}
+    fields = series.split_fields(data, width, first)
+
+    id_column = fields.pop("id")
+    numbers = series.to_numbers(id_column)
+    is_word = lines.is_row & (numbers != UNKNOWN)
+    at, words = np.flatnonzero(is_word), pl.Series(is_word)
+    ids = numbers[at].astype(np.int64)
+    if len(at):
+        checks.check_ids(lines, at, ids)
+    lengths = np.diff(np.flatnonzero(ids == 1), append=len(ids))
+    sizes = np.repeat(lengths, lengths)
+    asides = _read_asides(lines, id_column, at, ids, sizes)
+
+    @cache
+    def rest() -> dict[str, "pl.Series"]:
+        return series.split_fields(data, width, places)
+
+    def later(name: str) -> "pl.Series":
+        column = rest()[name].filter(words)
+        if name == "pred":
+            return series.map_values(column, lambda value: value.replace(_TAB_STAND_IN, "\t"))
+        return column
+
+    columns: dict[str, Column] = {name: cache(partial(later, name)) for name in places}
+    columns |= {name: ready(column.filter(words)) for name, column in fields.items()}
+    treebank = Treebank(lengths, columns, None, asides, lines.numbers[at], layout, lines.source)
+    if "head" in columns:
+        _check_head_text(lines, at, columns["head"](), treebank.heads)
+        checks.check_heads(lines, at, ids, sizes, treebank.heads)
+    return treebank
+
+
+def _check_headers(lines: Lines, layout: Layout) -> None:
+    """Files that were joined may each declare their columns."""
+    comments = np.flatnonzero(lines.is_comment & (lines.ends - lines.starts > len(HEADER)))
+    likely = np.frombuffer(lines.data, np.uint8)[lines.starts[comments] + 2] == ord(HEADER[2])
+    for at in comments[likely].tolist():
+        if (text := lines.text(at)).startswith(HEADER) and declared_names(text) != layout.names:
+            raise lines.fault(
+                at, "these columns differ from those above. Convert files before joining them."
+            )
+
+
+def _check_head_text(lines: Lines, at: Integers, texts: "pl.Series", heads: Integers) -> None:
+    if np.count_nonzero(heads == UNKNOWN) > texts.null_count():
+        row = int(((heads == UNKNOWN) & (series.encode(texts)[0] != UNKNOWN)).argmax())
+        raise lines.fault(
+            at[row], f"HEAD is {texts[row][:40]!r}. Give a word's ID, 0 for the root, or _."
+        )
+
+
+def _read_asides(
+    lines: Lines, id_column: "pl.Series", at: Integers, ids: Integers, sizes: Integers
+) -> Asides:
+    """`at` gives the line of each word, and `sizes` the length of its sentence."""
+    is_aside = lines.is_comment | lines.is_row
+    is_aside[at] = False
+    aside_at = np.flatnonzero(is_aside)
+    following = np.searchsorted(at, aside_at)
+    kinds = np.full(len(aside_at), Kind.COMMENT, np.int8)
+    # Only comments at the very end, and empty nodes, belong to the word before them.
+    after = following == len(at)
+    if len(rows := np.flatnonzero(lines.is_row[aside_at])):
+        codes, values = series.encode(series.take(id_column, aside_at[rows]))
+        shapes = np.array([_shape_of_id(value) for value in (*values, "_")])
+        kind, first, last = shapes[np.minimum(codes, len(values))].T
+        kinds[rows] = kind
+        after[rows] = (kind == Kind.EMPTY_NODE) & (first > 0)
+        # A stand-in word at either end takes the lines that have none to belong to.
+        word = following[rows] - after[rows]
+        fits = np.append(ids, -1)[word] == np.maximum(first, 1)
+        is_range = kind == Kind.MULTIWORD
+        fits &= ~is_range | ((first > 0) & (first <= last) & (last <= np.append(sizes, 0)[word]))
+        spans = np.flatnonzero(is_range)
+        fits[spans[1:]] &= np.diff(word[spans]) > (last - first)[spans[:-1]]
+        if (wrong := (kind == Kind.COMMENT) | ~fits).any():
+            bad = int(wrong.argmax())
+            line = int(aside_at[rows[bad]])
+            raise lines.fault(line, _BAD_ID[kind[bad]].format((id_column[line] or "_")[:40]))
+    asides = Asides(2 * following - after, kinds, np.array(lines.texts(aside_at), object))
+    # A comment between a word and its empty node would leave the places out of order.
+    return Asides.merge([asides])
+
+
+_BAD_ID = {
+    Kind.COMMENT: "the ID is {!r}. It must be a number, a range such as 2-3, or a decimal such as "
+    "2.1. If this line holds column titles, start it with #.",
+    Kind.MULTIWORD: "the multiword token {} must stand right before its first word, end within "
+    "the sentence, and overlap no other.",
+    Kind.EMPTY_NODE: "the empty node {} must stand after the word whose number it starts with.",
+}
+
+
+def _shape_of_id(text: str) -> tuple[Kind, int, int]:
+    if match := _OTHER_ID.fullmatch(text):
+        return Kind.MULTIWORD if match[2] == "-" else Kind.EMPTY_NODE, int(match[1]), int(match[3])
+    return Kind.COMMENT, 0, 0

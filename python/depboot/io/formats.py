@@ -1,0 +1,79 @@
+"""Telling the format of a file from its name or, where that says too little, its first lines."""
+
+import re
+from typing import Literal, TypeAlias, get_args
+
+from depboot.errors import DepbootError
+from depboot.io.stream import BOM, Location, as_path, encoding_fault, fault, name_of
+from depboot.treebank.layout import HEADER, ConllFormat
+
+Format: TypeAlias = Literal["conllu", "conllup", "conllx", "conll09", "text", "jsonl", "parquet"]
+
+SUFFIXES: dict[str, Format] = {
+    ".conllu": "conllu",
+    ".conllup": "conllup",
+    ".cupt": "conllup",
+    ".conllx": "conllx",
+    ".conll06": "conllx",
+    ".conll07": "conllx",
+    ".conll09": "conll09",
+    ".conll2009": "conll09",
+    ".txt": "text",
+    ".text": "text",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+}
+ANY_CONLL = ".conll"
+"""In use for all of the CoNLL formats."""
+
+_FIRST_ROW = re.compile(rb"^(?![ \t\r]*$|#|<).*", re.MULTILINE)
+_WORD_ROW = re.compile(
+    rb"[01](?:[-.]\d+)?(?:(?:\t[^\t]*){5}|(?: +\S+){5} +(?:\d+|_) +\S+ +_ +\S+\s*$)"
+)
+_ONLY_IN_CONLLU = re.compile(rb"^(?:#|\d+[-.]\d+\t|(?:[^\t\n]*\t){9}[^\t\n]*=)", re.MULTILINE)
+_ONLY_IN_CONLLX = re.compile(rb"^(?:[^\t\n]*\t){8}\d+\t", re.MULTILINE)
+
+
+def suffix_of(location: Location) -> str:
+    path = as_path(location)
+    name = path.name.lower().removesuffix(".gz") if path else ""
+    return name[name.rfind(".") :] if "." in name else ""
+
+
+def check_format(format: str | None, choices: tuple[str, ...] = get_args(Format)) -> None:
+    if format is not None and format not in choices:
+        raise DepbootError(f"{format!r} is no format for this. Choose from {', '.join(choices)}.")
+
+
+def detect(location: Location, format: Format | None, opening: bytes) -> Format:
+    """The format of the file whose first lines are `opening`, unless `format` gives it."""
+    source, suffix = name_of(location), suffix_of(location)
+    if b"\0" in opening[:2]:
+        raise encoding_fault(source, 1)
+    if format is not None:
+        return format
+    opening = opening[:100_000].removeprefix(BOM)
+    named, seen = SUFFIXES.get(suffix), _conll_dialect(opening, suffix)
+    if named == "text" and seen:
+        raise fault(
+            source,
+            1,
+            f"this is a CoNLL file, but its name says plain text. Rename it to end in .{seen} or "
+            f"pass --format {seen}; to read it as plain text anyway, pass --format text.",
+        )
+    return named or seen or ("conllx" if suffix == ANY_CONLL else "text")
+
+
+def _conll_dialect(opening: bytes, suffix: str) -> ConllFormat | None:
+    if opening.startswith(HEADER.encode()):
+        return "conllu"
+    row = _FIRST_ROW.search(opening)
+    if not row or not _WORD_ROW.match(row[0]):
+        return None
+    width = row[0].rstrip().count(b"\t") + 1
+    if width >= 12:
+        return "conll09"
+    # Ten columns that show no sign of either format read the same in both.
+    either = width == 10 and suffix != ANY_CONLL and not _ONLY_IN_CONLLX.search(opening)
+    return "conllu" if either or _ONLY_IN_CONLLU.search(opening) else "conllx"

@@ -1,0 +1,70 @@
+"""Output that appears whole or not at all."""
+
+import errno
+import os
+import shutil
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from depboot.errors import DepbootError
+from depboot.io.stream import Location, as_path
+
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+
+
+@contextmanager
+def atomic(location: Location) -> Iterator[BinaryIO]:
+    """Opens a binary file that takes the place of `location` when the block ends without error.
+
+    Standard output (`None` or `-`), devices and pipes cannot be replaced, and are written directly.
+    """
+    path = as_path(location)
+    if path is None:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if str(path).startswith(_DESCRIPTORS) or (path.exists() and not path.is_file()):
+        with path.open("ab") as file:
+            yield file
+        return
+    target = Path(os.path.realpath(path))
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    if not target.parent.is_dir():
+        raise DepbootError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
+    draft = target.with_name(f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+        draft.replace(target)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG) or error.filename == str(draft):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def refuse_overwrite(output: Location, *inputs: Location) -> None:
+    """Raises if `output` is one of `inputs`, under whatever name. `None` is a standard stream."""
+
+    def identity(location: Location, descriptor: int) -> tuple[int, int] | None:
+        target = as_path(location) or descriptor
+        if not os.path.isfile(target):  # noqa: PTH113 (a Path cannot be a descriptor)
+            return None
+        status = os.stat(target)  # noqa: PTH116
+        return status.st_dev, status.st_ino
+
+    written = identity(output, 1)
+    if written and any(identity(location, 0) == written for location in inputs):
+        raise DepbootError(
+            f"{as_path(output) or 'Standard output'} is also an input, and writing to it would "
+            "destroy that. Choose another name for the output."
+        )

@@ -1,0 +1,132 @@
+"""A file, gzipped or not, or standard input, as chunks of whole lines in UTF-8."""
+
+import codecs
+import gzip
+import io
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import TypeAlias, cast
+
+import numpy as np
+
+from depboot import limits
+from depboot.errors import DepbootError
+
+Location: TypeAlias = str | os.PathLike[str] | None
+"""A path. `None` and `-` stand for standard input or output."""
+Progress: TypeAlias = Callable[[float], None]
+
+BOM = codecs.BOM_UTF8
+
+
+def as_path(location: Location) -> Path | None:
+    return None if location is None or os.fspath(location) == "-" else Path(location).expanduser()
+
+
+def name_of(location: Location) -> str:
+    return str(as_path(location) or "standard input")
+
+
+def fault(source: str, line: int, message: str) -> DepbootError:
+    return DepbootError(f"{source}, line {line}: {message}")
+
+
+def encoding_fault(source: str, line: int, encoding: str = "UTF-8") -> DepbootError:
+    return fault(
+        source,
+        line,
+        f"this is not {encoding} text. Save the file as UTF-8, or name its encoding with "
+        "--encoding (for example utf-16, cp1252 or latin-1).",
+    )
+
+
+def decode(data: bytes, source: str, first_line: int) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise encoding_fault(source, first_line + data.count(b"\n", 0, error.start)) from None
+
+
+def read_chunks(
+    location: Location, encoding: str, size: int, progress: Progress | None = None
+) -> Iterator[bytes]:
+    """Chunks of about `size` bytes that end in a line feed. UTF-8 is passed on unchecked."""
+    source, pending, line = name_of(location), b"", 1
+    for chunk in _transcode(_read_bytes(location, size, progress), encoding, source):
+        end = chunk.rfind(b"\n") + 1
+        if len(pending) + (chunk.find(b"\n") if end else len(chunk)) > limits.LINE_BYTES:
+            megabytes = limits.LINE_BYTES // 10**6
+            raise fault(source, line, f"the line is over the limit of {megabytes} MB. Split it.")
+        if end:
+            yield b"".join((pending, memoryview(chunk)[:end]))
+            pending, line = chunk[end:], line + count_lines(chunk)
+        else:
+            pending += chunk
+    if pending:
+        yield pending + b"\n"
+
+
+def count_lines(data: bytes) -> int:
+    """As `data.count`, which is several times slower."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+def regroup(chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[tuple[bytes, int]]:
+    """Pieces that end where `cut` says (0: nowhere yet), each with the number of its first line."""
+    pending, line = b"", 1
+    for chunk, following in pairwise(chain(chunks, [b""])):
+        pending += chunk
+        if end := cut(pending) if following else len(pending):
+            piece, pending = pending[:end], pending[end:]
+            yield piece, line
+            line += count_lines(piece)
+
+
+def _read_bytes(location: Location, size: int, progress: Progress | None) -> Iterator[bytes]:
+    path = as_path(location)
+    with ExitStack() as stack:
+        file = sys.stdin.buffer if path is None else stack.enter_context(path.open("rb"))
+        if not hasattr(file, "peek"):
+            file = io.BufferedReader(cast(io.RawIOBase, file))
+        zipped = cast(io.BufferedReader, file).peek(2).startswith(b"\x1f\x8b")
+        content = stack.enter_context(gzip.open(file)) if zipped else file
+        total = path.stat().st_size if path and stat.S_ISREG(path.stat().st_mode) else 0
+        try:
+            while chunk := content.read(size):
+                yield chunk
+                if progress and total:
+                    progress(file.tell() / total)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise DepbootError(
+                f"{name_of(location)}: the gzip data is cut short or damaged ({error}). "
+                "Copy or compress the file again."
+            ) from error
+
+
+def _transcode(chunks: Iterator[bytes], encoding: str, source: str) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise DepbootError(
+            f"There is no encoding {encoding!r}. Common ones are utf-8, utf-16, cp1252 and latin-1."
+        ) from None
+    if codecs.lookup(encoding).name == "utf-8":
+        yield from chunks
+        return
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    try:
+        for chunk in chunks:
+            text = decoder.decode(chunk)
+            line += text.count("\n")
+            yield text.encode()
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        raise encoding_fault(source, line, encoding) from None

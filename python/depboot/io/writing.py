@@ -1,0 +1,108 @@
+"""Writing treebanks block by block, and converting between formats."""
+
+import gzip
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import BinaryIO, cast, get_args
+
+from depboot.io import formats
+from depboot.io.formats import Format
+from depboot.io.output import atomic, refuse_overwrite
+from depboot.io.reading import read_blocks
+from depboot.io.stream import Location, as_path
+from depboot.progress import Runner
+from depboot.treebank import Treebank
+from depboot.treebank.layout import ConllFormat, Pos, Side
+from depboot.treebank.render import converted, to_bytes
+
+_GZIP_LEVEL = 4  # higher levels take longer than parsing does, to save little
+
+
+class BlockWriter:
+    """Writes treebanks one after another, as one file."""
+
+    def __init__(self, file: BinaryIO, suffix: str, format: ConllFormat | None, pos: Pos) -> None:
+        self._file, self._suffix, self._format, self._pos = file, suffix, format, pos
+        self._names: tuple[str, ...] | None = None
+        self.dropped: list[str] = []
+        """What the format had no place for, such as `MISC` or `comments`."""
+
+    def write(self, block: Treebank) -> None:
+        if not len(block):
+            return
+        self._format = self._format or self._format_for(block)
+        block, lost = converted(block, self._format, self._pos)
+        self.dropped += [name for name in lost if name not in self.dropped]
+        self._file.write(to_bytes(block, header=block.layout.names != self._names))
+        self._names = block.layout.names
+
+    def _format_for(self, block: Treebank) -> ConllFormat:
+        if self._suffix == formats.suffix_of(block.source):
+            return block.layout.format
+        if self._suffix == formats.ANY_CONLL and block.layout.format != "conll09":
+            return "conllx"
+        named = formats.SUFFIXES.get(self._suffix)
+        return cast(ConllFormat, named if named in get_args(ConllFormat) else block.layout.format)
+
+    @property
+    def note(self) -> str | None:
+        """A sentence for the user, if anything was dropped."""
+        if not self.dropped:
+            return None
+        return f"Left out, as {self._format} has no place for them: {', '.join(self.dropped)}."
+
+
+@contextmanager
+def write_blocks(
+    path: Location, format: ConllFormat | None = None, *, pos: Pos = "coarse"
+) -> Iterator[BlockWriter]:
+    """A file that appears whole or not at all; `None` and `-` are standard output.
+
+    Without `format`, the name decides (`.gz` too), or else the blocks keep the format they have.
+    """
+    formats.check_format(format, get_args(ConllFormat))
+    with ExitStack() as stack:
+        file = stack.enter_context(atomic(path))
+        if str(as_path(path)).lower().endswith(".gz"):
+            zipped = gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0)
+            file = cast(BinaryIO, stack.enter_context(zipped))
+        yield BlockWriter(file, formats.suffix_of(path), format, pos)
+
+
+def convert(
+    input: Location,
+    output: Location = None,
+    *,
+    to: ConllFormat | None = None,
+    format: Format | None = None,
+    encoding: str = "utf-8",
+    tokenized: bool = False,
+    presegmented: bool = False,
+    text_column: str = "text",
+    pos: Pos = "coarse",
+    columns: Side | None = None,
+    runner: Runner | None = None,
+) -> list[str]:
+    """Rewrites a file in flat memory, and returns what the new format had no place for.
+
+    The format is `to`, or that of the output's name, or else the input's own; plain text becomes
+    CoNLL-U. `pos` also says which tag is written to CoNLL-2009. `read` describes the rest.
+    """
+    refuse_overwrite(output, input)
+    listener = (runner or Runner()).listener
+    with listener.task("Converting") as progress, write_blocks(output, to, pos=pos) as writer:
+        for block in read_blocks(
+            input,
+            format=format,
+            encoding=encoding,
+            tokenized=tokenized,
+            presegmented=presegmented,
+            text_column=text_column,
+            pos=pos,
+            columns=columns,
+            progress=progress,
+        ):
+            writer.write(block)
+    if writer.note:
+        listener.note(writer.note)
+    return writer.dropped

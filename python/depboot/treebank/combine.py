@@ -1,0 +1,57 @@
+"""Picking sentences from a treebank, and joining treebanks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from depboot._native import Corpus
+from depboot.treebank import series
+from depboot.treebank.asides import Asides
+from depboot.treebank.core import Column, Treebank, ready
+from depboot.treebank.layout import ANALYSIS, CONLLU
+from depboot.treebank.render import rearranged
+from depboot.treebank.series import Integers, pl
+
+
+def select(treebank: Treebank, indices: Sequence[int] | Integers) -> Treebank:
+    given = np.asarray(indices)
+    chosen = np.arange(len(treebank))[given if len(given) else slice(0)]
+    starts, lengths = treebank.starts[chosen], treebank.lengths[chosen]
+    rows = series.ranges(starts, lengths)
+
+    def take(column: Column) -> "pl.Series":
+        return series.take(column(), rows)
+
+    return replace(
+        treebank,
+        lengths=lengths,
+        columns={name: cache(partial(take, column)) for name, column in treebank.columns.items()},
+        corpus=None if treebank.corpus is None else treebank.corpus.select(chosen.tolist()),
+        asides=treebank.asides.select(starts, lengths),
+        lines=None if treebank.lines is None else treebank.lines[rows],
+    )
+
+
+def concat(parts: list[Treebank]) -> Treebank:
+    parts = [part for part in parts if len(part)] or parts[:1] or [Treebank.from_words([])]
+    if len({part.layout.names for part in parts}) > 1:
+        parts = [rearranged(part, CONLLU) for part in parts]
+    corpora = [part.corpus for part in parts if part.corpus is not None]
+    native = len(corpora) == len(parts)
+    names = dict.fromkeys(name for part in parts for name in part.columns)
+    if not native:
+        names |= dict.fromkeys(("form", *ANALYSIS))
+    sources = list(dict.fromkeys(part.source for part in parts))
+    lines = [part.lines for part in parts if part.lines is not None]
+    offsets = np.cumsum([0] + [part.word_count for part in parts])
+    return Treebank(
+        np.concatenate([part.lengths for part in parts]),
+        {name: ready(series.chain([part.column(name) for part in parts])) for name in names},
+        Corpus.concat(corpora) if native else None,
+        Asides.merge([part.asides.moved(rows) for part, rows in zip(parts, offsets, strict=False)]),
+        np.concatenate(lines) if len(lines) == len(parts) else None,
+        parts[0].layout,
+        " + ".join(sources if len(sources) <= 3 else [*sources[:2], "…"]),
+    )

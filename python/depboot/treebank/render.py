@@ -1,0 +1,97 @@
+"""From a treebank to the bytes of a CoNLL format."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from depboot.treebank import series
+from depboot.treebank.asides import Asides, Kind
+from depboot.treebank.core import Treebank
+from depboot.treebank.layout import CONLLU, CONLLX, TWIN, ConllFormat, Layout, Pos, conll09, plus
+
+_ASIDES = {
+    Kind.COMMENT: "comments",
+    Kind.MULTIWORD: "multiword tokens",
+    Kind.EMPTY_NODE: "empty nodes",
+}
+_CONLL09_TITLES = (
+    "ID", "FORM", "LEMMA", "PLEMMA", "POS", "PPOS", "FEAT", "PFEAT",
+    "HEAD", "PHEAD", "DEPREL", "PDEPREL", "FILLPRED", "PRED with its arguments",
+)  # fmt: skip
+
+
+def rearranged(treebank: Treebank, layout: Layout) -> Treebank:
+    """The treebank in another layout. Only CoNLL-U and its Plus have lines that are not words."""
+    roomy = layout.format in ("conllu", "conllup")
+    asides = treebank.asides.rearranged(treebank.layout, layout) if roomy else Asides()
+    columns = dict(treebank.columns)
+    for name in layout.names:
+        if name.startswith(TWIN):
+            columns[name] = partial(treebank.column, name.removeprefix(TWIN))
+    return replace(treebank, layout=layout, asides=asides, columns=columns)
+
+
+def converted(
+    treebank: Treebank, format: ConllFormat, pos: Pos = "coarse"
+) -> tuple[Treebank, list[str]]:
+    """The treebank in `format`, and the names of what that has no place for."""
+    old = treebank.layout
+    if format == old.format:
+        lost = ["MISC"] if "misc" not in old.names and _is_filled(treebank, "misc") else []
+        return treebank, lost
+    if format == "conllup":
+        # A column's name is one word, and the arguments of PRED are many columns.
+        own = [name for name in old.names if name in ("phead", "pdeprel")]
+        layout = plus((*CONLLU.names, *own))
+    elif format == "conll09":
+        layout = conll09(pos)
+    else:
+        layout = CONLLU if format == "conllu" else CONLLX
+    result = rearranged(treebank, layout)
+    titles = _CONLL09_TITLES if old.format == "conll09" else map(str.upper, old.names)
+    lost = [
+        title
+        for name, title in {**dict(zip(old.names, titles, strict=False)), "misc": "MISC"}.items()
+        if name not in layout.names and _is_filled(treebank, name)
+    ]
+    if not len(result.asides):
+        lost += [title for kind, title in _ASIDES.items() if kind in treebank.asides.kinds]
+    return result, lost
+
+
+def _is_filled(treebank: Treebank, name: str) -> bool:
+    return treebank.column(name).null_count() < treebank.word_count
+
+
+def to_bytes(treebank: Treebank, *, header: bool = True) -> bytes:
+    """The lines of a treebank in its own layout."""
+    if not len(treebank):
+        return b""
+    columns = [treebank.column(name) for name in treebank.layout.names]
+    rows, texts = _text_before_words(treebank, header)
+    # All other lines ride in the first field of the next word, so that one pass writes the file.
+    first = columns[0].cast(series.pl.String)
+    fields = series.take(first, rows[:-1]).to_list()
+    loaded = [f"{text}\n{field or '_'}" for text, field in zip(texts, fields, strict=False)]
+    order = np.arange(len(first), dtype=np.uint32)
+    order[rows[:-1]] = len(first) + np.arange(len(loaded))
+    columns[0] = series.take(series.chain([first, series.strings(loaded)]), order)
+    return series.join_fields(columns) + f"{texts[-1]}\n".encode()
+
+
+def _text_before_words(treebank: Treebank, header: bool) -> tuple[series.Integers, list[str]]:
+    """The rows that have other lines before them, and those lines. The last row is the end."""
+    asides, ends = treebank.asides, treebank.starts + treebank.lengths
+    top = [treebank.layout.header] if header and treebank.layout.header else []
+    # Before a word stand: what follows the last word, the blank line, and what precedes this one.
+    after = asides.places % 2
+    keys = np.concatenate(
+        [np.zeros(len(top), int), 3 * (asides.places // 2) + 2 + after, 3 * ends + 1]
+    )
+    lines = np.concatenate([np.array(top, object), asides.texts, np.full(len(ends), "", object)])
+    order = np.argsort(keys, kind="stable")
+    rows, ordered = keys[order] // 3, lines[order].tolist()
+    bounds = np.flatnonzero(np.diff(rows, prepend=-1, append=-1))
+    return rows[bounds[:-1]], ["\n".join(ordered[a:b]) for a, b in pairwise(bounds.tolist())]
