@@ -96,3 +96,20 @@ class WordVectors(_Stored):
 # Segmenter and lemmatiser
 
 # Neural parser and ensembles
+
+class NeuralParser(_Stored):
+    @staticmethod
+    def train(
+        job: Job,
+        gold: Corpus,
+        silver: Corpus | None = None,
+        *,
+        vectors: WordVectors | None = None,
+        init: NeuralParser | None = None,
+        **settings: object,
+    ) -> NeuralParser: ...
+    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus:
+        """Fills in tags as well as trees."""
+
+def vote(job: Job, corpus: Corpus, members: Sequence[tuple[Corpus, float]]) -> Corpus:
+    """The best tags and trees for `corpus` under its weighted, scored parses."""

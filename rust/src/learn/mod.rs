@@ -1,5 +1,6 @@
 //! The learning machinery that the models share.
 
+pub mod neural;
 mod perceptron;
 mod weights;
 

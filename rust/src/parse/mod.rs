@@ -1,10 +1,13 @@
 //! Dependency parsers, behind one interface.
 
 mod alternatives;
+pub mod neural;
 mod scheme;
+mod vote;
 
 pub use alternatives::{Alternatives, Candidate, Candidates, WIDTH};
 pub use scheme::{Attachment, Scheme};
+pub use vote::vote;
 
 use crate::corpus::Corpus;
 use crate::error::Result;

@@ -36,6 +36,7 @@ macro_rules! stored_class {
 mod classes;
 mod corpus;
 mod job;
+mod neural;
 
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
@@ -73,5 +74,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<job::Job>()?;
     module.add_class::<corpus::PyCorpus>()?;
     classes::register(module)?;
+    neural::register(module)?;
     Ok(())
 }

@@ -1,0 +1,97 @@
+//! Element-wise arithmetic without branches or library calls, so that loops over it vectorise.
+
+/// `e^x`, to about six digits, with `x` held within ±60.
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    // Adding this leaves the nearest whole number in the low bits of the sum.
+    const ROUNDER: f32 = 12_582_912.0;
+    const TAYLOR: [f32; 6] =
+        [1.333_355_8e-3, 9.618_129e-3, 5.550_411e-2, 0.240_226_5, std::f32::consts::LN_2, 1.0];
+    let x = if x > -60.0 { x } else { -60.0 };
+    let power = if x < 60.0 { x } else { 60.0 } * std::f32::consts::LOG2_E;
+    let rounded = power + ROUNDER;
+    let rest = power - (rounded - ROUNDER);
+    let near_one = TAYLOR[1..].iter().fold(TAYLOR[0], |sum, term| sum * rest + term);
+    f32::from_bits(near_one.to_bits().wrapping_add(rounded.to_bits() << 23))
+}
+
+#[inline(always)]
+pub fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+#[inline(always)]
+pub fn tanh(x: f32) -> f32 {
+    2.0 * sigmoid(2.0 * x) - 1.0
+}
+
+#[inline(always)]
+pub fn add(sum: &mut [f32], values: &[f32]) {
+    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+}
+
+/// Folds in 16 independent lanes, in an order that is the same on every processor.
+#[inline(always)]
+fn fold(
+    values: &[f32],
+    start: f32,
+    map: impl Fn(f32) -> f32,
+    join: impl Fn(f32, f32) -> f32,
+) -> f32 {
+    let (chunks, rest) = values.as_chunks::<16>();
+    let mut total = rest.iter().fold(start, |total, &value| join(total, map(value)));
+    if !chunks.is_empty() {
+        let mut lanes = [start; 16];
+        for chunk in chunks {
+            lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = join(*lane, map(value)));
+        }
+        total = lanes.into_iter().fold(total, join);
+    }
+    total
+}
+
+#[inline(always)]
+pub fn sum_of_squares(values: &[f32]) -> f32 {
+    fold(values, 0.0, |value| value * value, |a, b| a + b)
+}
+
+/// Turns scores into numbers in proportion to their probabilities, the largest being 1.
+#[inline(always)]
+pub fn exponentiate(scores: &mut [f32]) {
+    let top = fold(scores, f32::MIN, |score| score, |a, b| if a > b { a } else { b });
+    scores.iter_mut().for_each(|score| *score = exp(*score - top));
+}
+
+#[inline(always)]
+pub fn normalise(weights: &mut [f32]) {
+    let scale = 1.0 / fold(weights, 0.0, |weight| weight, |a, b| a + b);
+    weights.iter_mut().for_each(|weight| *weight *= scale);
+}
+
+#[inline(always)]
+pub fn softmax(scores: &mut [f32]) {
+    exponentiate(scores);
+    normalise(scores);
+}
+
+/// The index of the first largest value.
+#[inline(always)]
+pub fn argmax(values: &[f32]) -> usize {
+    let (mut best, mut top) = (0, f32::MIN);
+    for (index, &value) in values.iter().enumerate() {
+        if value > top {
+            (best, top) = (index, value);
+        }
+    }
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exp_is_close_to_the_real_one() {
+        for x in (-5000..5000).map(|step| step as f32 / 100.0) {
+            assert!((super::exp(x) / x.exp() - 1.0).abs() < 1e-5, "{x}");
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Neural layers, each with its backward pass.
+
+#[cfg(target_arch = "x86_64")]
+mod bf16;
+mod dense;
+mod dropout;
+mod embedding;
+mod lstm;
+pub mod math;
+mod matrix;
+mod optimizer;
+mod product;
+
+pub use dense::Dense;
+pub use dropout::Dropout;
+pub use embedding::{Embedding, RowOptimizer, StoredEmbedding};
+pub use lstm::{Lstm, Trace};
+pub use matrix::{HalfMatrix, Matrix, View};
+pub use optimizer::Adam;
+pub use product::Factor;

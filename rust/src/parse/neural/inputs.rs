@@ -1,0 +1,226 @@
+//! What the network sees of a word: sparse features, its type's vector, its vector in context.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::Settings;
+use crate::classes::WordVectors;
+use crate::corpus::{Column, Corpus, UNKNOWN};
+use crate::learn::Rng;
+use crate::learn::neural::Matrix;
+use crate::lexicon::{WordType, composed, hash_text, mix};
+use crate::{parallel, store};
+
+/// Keeps the model file small, however much text is taught.
+const MAX_FEATURES: usize = 50_000;
+/// Longer words are addresses and the like, whose insides say nothing.
+const MAX_LETTERS: usize = 24;
+/// The feature of the artificial word that stands for the root.
+const ROOT: u64 = 0;
+
+/// The word itself comes first.
+fn word_features(word: &WordType) -> Vec<u64> {
+    let mut features = Vec::with_capacity(24);
+    features.extend([mix(1, word.hash), mix(2, u64::from(word.shape))]);
+    let classes = (3..).zip(word.classes).filter(|&(_, class)| class != 0);
+    features.extend(classes.map(|(level, class)| mix(level, u64::from(class))));
+    let key = word.key.as_str();
+    let starts: Vec<usize> = key.char_indices().map(|(at, _)| at).collect();
+    let letters = starts.len();
+    features.extend(
+        (1..=letters.min(5)).map(|count| mix(7, hash_text(&key[starts[letters - count]..]))),
+    );
+    features.extend((1..letters.min(5)).map(|count| mix(8, hash_text(&key[..starts[count]]))));
+    let inner = starts[letters.saturating_sub(MAX_LETTERS)..].windows(4).skip(1);
+    if std::env::var_os("NONG").is_none() {
+        features.extend(inner.map(|three| mix(9, hash_text(&key[three[0]..three[3]]))));
+    }
+    features
+}
+
+/// The annotation that the network can read, with the features of each distinct value.
+fn annotation(corpus: &Corpus) -> [(&Column, Vec<Vec<u64>>); 5] {
+    let features = |kind, column: &Column, separator| {
+        let parts = |value: &String| {
+            value.split(separator).map(|part| mix(kind, hash_text(&composed(part)))).collect()
+        };
+        column.values.iter().map(parts).collect()
+    };
+    [
+        (&corpus.hint, features(10, &corpus.hint, '\t')),
+        (&corpus.upos, features(11, &corpus.upos, '\t')),
+        (&corpus.xpos, features(12, &corpus.xpos, '\t')),
+        (&corpus.feats, features(13, &corpus.feats, '|')),
+        (&corpus.lemma, features(14, &corpus.lemma, '\t')),
+    ]
+}
+
+/// How many of the columns of [`annotation`] are read.
+#[derive(Clone, Copy)]
+pub enum Reading {
+    Forms = 1,
+    Tags = 4,
+    TagsAndLemmas = 5,
+}
+
+/// The sorted hashes of the features that have a vector.
+#[derive(Serialize, Deserialize)]
+pub struct Vocabulary(#[serde(with = "store::raw")] Vec<u64>);
+
+impl Vocabulary {
+    /// The commonest features. One in a gold tree counts for several in silver ones.
+    pub fn collect(
+        gold: &Corpus,
+        silver: Option<&Corpus>,
+        reading: Reading,
+        earlier: &[u64],
+    ) -> Self {
+        const GOLD_WEIGHT: usize = 3;
+        const MIN_WEIGHT: usize = 2 * GOLD_WEIGHT;
+        let mut weights: HashMap<u64, usize> =
+            earlier.iter().map(|&feature| (feature, MIN_WEIGHT)).collect();
+        weights.insert(ROOT, usize::MAX);
+        for (corpus, weight) in
+            [(gold, GOLD_WEIGHT)].into_iter().chain(silver.map(|silver| (silver, 1)))
+        {
+            let forms = (corpus.form(), corpus.types().iter().map(word_features).collect());
+            for (column, features) in
+                annotation(corpus).into_iter().take(reading as usize).chain([forms])
+            {
+                let mut counts = vec![0; features.len()];
+                column
+                    .codes
+                    .iter()
+                    .filter(|&&code| code != UNKNOWN)
+                    .for_each(|&code| counts[code as usize] += weight);
+                for (features, count) in features.iter().zip(counts) {
+                    features
+                        .iter()
+                        .for_each(|&feature| *weights.entry(feature).or_default() += count);
+                }
+            }
+        }
+        let mut kept: Vec<u64> =
+            weights.keys().copied().filter(|feature| weights[feature] >= MIN_WEIGHT).collect();
+        kept.sort_by_cached_key(|feature| (std::cmp::Reverse(weights[feature]), *feature));
+        kept.truncate(MAX_FEATURES);
+        kept.sort_unstable();
+        Self(kept)
+    }
+
+    pub fn features(&self) -> &[u64] {
+        &self.0
+    }
+
+    pub fn index(&self) -> HashMap<u64, u32> {
+        self.0.iter().copied().zip(0..).collect()
+    }
+}
+
+/// A corpus with the embedding rows of each distinct value looked up.
+pub struct Inputs<'a> {
+    pub corpus: &'a Corpus,
+    /// For each form: its rows, of which the first may be [`UNKNOWN`], and its vector.
+    forms: Vec<(Vec<u32>, Option<&'a [i8]>)>,
+    annotation: [(&'a Column, Vec<Vec<u32>>); 5],
+    vector_width: usize,
+}
+
+/// Sentences, longest first, each preceded by a row for the root.
+pub struct Batch {
+    /// The rows of each sentence.
+    pub sentences: Vec<Range<usize>>,
+    /// The embedding rows of all words, and where those of each word end.
+    features: Vec<u32>,
+    ends: Vec<usize>,
+    pub vectors: Matrix,
+}
+
+impl Batch {
+    pub fn new(
+        sentences: &[(&Inputs, usize, Reading)],
+        mut noise: Option<(&Settings, &mut Rng)>,
+    ) -> Self {
+        let rows = sentences
+            .iter()
+            .map(|(inputs, index, _)| inputs.corpus.sentence(*index).len() + 1)
+            .sum();
+        let (vector_width, context_width) =
+            (sentences[0].0.vector_width, sentences[0].0.corpus.context_width());
+        let mut vectors = Matrix::zeros(rows, vector_width + context_width);
+        let (mut spans, mut features, mut ends) =
+            (Vec::new(), Vec::with_capacity(20 * rows), vec![0]);
+        let mut keep = |rate: fn(&Settings) -> f32| {
+            noise.as_mut().is_none_or(|(settings, rng)| rng.random::<f32>() >= rate(settings))
+        };
+        for &(inputs, index, reading) in sentences {
+            let first = ends.len() - 1;
+            // The root's hash is the smallest, so it has the first row.
+            features.push(0);
+            ends.push(features.len());
+            for word in inputs.corpus.sentence(index) {
+                let (rows, vector) = &inputs.forms[inputs.corpus.form().codes[word] as usize];
+                let (own, context) = vectors.row_mut(ends.len() - 1).split_at_mut(vector_width);
+                if keep(|settings| settings.blank) {
+                    if rows[0] != UNKNOWN && keep(|settings| settings.word_dropout) {
+                        features.push(rows[0]);
+                    }
+                    features.extend(
+                        rows[1..].iter().filter(|_| keep(|settings| settings.feature_dropout)),
+                    );
+                    if let Some(vector) =
+                        vector.filter(|_| keep(|settings| settings.vector_dropout))
+                    {
+                        own.iter_mut().zip(vector).for_each(|(to, &from)| {
+                            *to = f32::from(from) * (1.0 / WordVectors::SCALE)
+                        });
+                    }
+                    if let Some(all) = inputs
+                        .corpus
+                        .context
+                        .as_ref()
+                        .filter(|_| keep(|settings| settings.vector_dropout))
+                    {
+                        context.copy_from_slice(&all[word * context_width..][..context_width]);
+                    }
+                }
+                for (column, rows) in &inputs.annotation[..reading as usize] {
+                    let rows = rows.get(column.codes[word] as usize).into_iter().flatten();
+                    features.extend(rows.filter(|_| keep(|settings| settings.feature_dropout)));
+                }
+                ends.push(features.len());
+            }
+            spans.push(first..ends.len() - 1);
+        }
+        Self { sentences: spans, features, ends, vectors }
+    }
+
+    pub fn features(&self, row: usize) -> &[u32] {
+        &self.features[self.ends[row]..self.ends[row + 1]]
+    }
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(
+        corpus: &'a Corpus,
+        index: &HashMap<u64, u32>,
+        vectors: Option<&'a WordVectors>,
+    ) -> Self {
+        let rows = |features: &[u64]| {
+            features.iter().filter_map(|feature| index.get(feature).copied()).collect::<Vec<_>>()
+        };
+        let forms = parallel::map(corpus.types(), |word| {
+            let features = word_features(word);
+            let mut known = rows(&features[1..]);
+            known.insert(0, *index.get(&features[0]).unwrap_or(&UNKNOWN));
+            (known, vectors.and_then(|vectors| vectors.of(word)))
+        });
+        let annotation = annotation(corpus).map(|(column, values)| {
+            (column, values.iter().map(|features| rows(features)).collect())
+        });
+        Self { corpus, forms, annotation, vector_width: vectors.map_or(0, WordVectors::width) }
+    }
+}
