@@ -93,6 +93,22 @@ class WordVectors(_Stored):
 
 # Graph parser
 
+class GraphParser(_Stored):
+    @staticmethod
+    def train(
+        job: Job,
+        gold: Corpus,
+        silver: Corpus | None = None,
+        *,
+        seed: int = ...,
+        epochs: int = ...,
+        order: int = ...,
+        lemmas: bool = ...,
+    ) -> GraphParser:
+        """`order` 1 scores single arcs; 2 adds siblings and grandparents."""
+
+    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
+
 # Segmenter and lemmatiser
 
 # Neural parser and ensembles

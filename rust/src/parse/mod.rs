@@ -1,6 +1,7 @@
 //! Dependency parsers, behind one interface.
 
 mod alternatives;
+pub mod graph;
 pub mod neural;
 mod scheme;
 mod vote;

@@ -35,6 +35,7 @@ macro_rules! stored_class {
 
 mod classes;
 mod corpus;
+mod graph;
 mod job;
 mod neural;
 
@@ -75,5 +76,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<corpus::PyCorpus>()?;
     classes::register(module)?;
     neural::register(module)?;
+    module.add_class::<graph::PyGraphParser>()?;
     Ok(())
 }

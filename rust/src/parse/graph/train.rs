@@ -1,0 +1,194 @@
+//! Training: the pruner first, then arcs and labels together, each to win by a margin.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use serde::Deserialize;
+
+use super::prune::{self, Shortlist};
+use super::scored::{Scored, role_of};
+use super::table::{Lanes, TableTrainer};
+use super::tokens::{Inputs, Reader, Sentence};
+use super::{GraphParser, argmax, features, knob};
+use crate::corpus::{Corpus, UNKNOWN};
+use crate::decode::Edge;
+use crate::error::Result;
+use crate::learn::{Rng, seeded};
+use crate::parse::{Lessons, Scheme};
+use crate::watch::Watch;
+use crate::{ensure, parallel};
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub seed: u64,
+    /// Passes over the gold trees.
+    pub epochs: usize,
+    /// 1 scores single arcs; 2 adds siblings and grandparents.
+    pub order: usize,
+    /// Whether the input will have lemmas to use.
+    pub lemmas: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 0, epochs: 10, order: 2, lemmas: false }
+    }
+}
+
+/// The sentences of each pass, shuffled. Gold sentences are numbered before silver ones, which
+/// are spread over all but the last quarter of the passes.
+fn passes(gold: usize, all: usize, epochs: usize, rng: &mut Rng) -> Vec<usize> {
+    let taught = epochs - epochs / 4;
+    let mut order = Vec::new();
+    for epoch in 0..epochs {
+        let start = order.len();
+        order.extend(0..gold);
+        order.extend((gold..all).filter(|index| index % taught == epoch));
+        order[start..].shuffle(rng);
+    }
+    order
+}
+
+impl GraphParser {
+    pub fn train(lessons: Lessons, settings: &Settings, watch: &Watch) -> Result<Self> {
+        ensure!(matches!(settings.order, 1 | 2), "the order of the graph parser must be 1 or 2");
+        ensure!(settings.epochs > 0, "training needs at least one epoch");
+        let scheme = Scheme::collect(lessons)?;
+        let gold = lessons.gold;
+        let corpus = lessons.silver.map_or_else(|| gold.clone(), |s| Corpus::concat(&[gold, s]));
+        let inputs = Inputs {
+            lemmas: settings.lemmas,
+            hints: gold.hint.has_any(),
+            classes: corpus.types().iter().any(|word| word.classes != [0; 4]),
+        };
+        let (reader, labels) = (Reader::new(&corpus, inputs), scheme.encode(&corpus));
+        let mut rng = seeded(settings.seed);
+        let [pruning, parsing] = [knob("PE", 2.0) as usize, settings.epochs]
+            .map(|epochs| passes(gold.sentence_count(), corpus.sentence_count(), epochs, &mut rng));
+        watch.expect(pruning.len() + corpus.sentence_count() + parsing.len());
+        let size =
+            |per_word: usize, bits: u32| (corpus.word_count() * per_word).clamp(1 << 14, 1 << bits);
+
+        let mut pruner = TableTrainer::new(size(16, 19), knob("PR", 0.2));
+        let dropout = knob("PDROP", 0.3) as f64;
+        for rows in pruning.into_iter().map(|index| corpus.sentence(index)) {
+            watch.advance(1)?;
+            let sentence = reader.sentence(rows.clone(), || rng.random_bool(dropout));
+            prune::learn(&mut pruner, &sentence, &corpus.head[rows]);
+        }
+        let pruner = pruner.freeze();
+        let beam = knob("TBEAM", 6.0);
+        let shortlists = parallel::map(corpus.sentences(), |rows| {
+            watch.advance(1)?;
+            let sentence = reader.sentence(rows.clone(), || false);
+            let known = (&corpus.head[rows.clone()], &labels[rows]);
+            Ok(Shortlist::new(pruner.weights(), &sentence, &scheme, known, beam))
+        });
+        let shortlists = shortlists.into_iter().collect::<Result<Vec<_>>>()?;
+
+        let mut trainer = Trainer {
+            arcs: TableTrainer::new(size(128, 23), knob("AR", 0.02)),
+            labels: TableTrainer::new(size(64, 21), knob("LR", 0.02)),
+            scheme: &scheme,
+            higher_order: settings.order > 1,
+        };
+        let dropout = knob("DROP", 0.1) as f64;
+        for index in parsing {
+            watch.advance(1)?;
+            let rows = corpus.sentence(index);
+            let sentence = reader.sentence(rows.clone(), || rng.random_bool(dropout));
+            trainer.learn(&sentence, &shortlists[index], &corpus.head[rows.clone()], &labels[rows]);
+        }
+        let Trainer { arcs, labels, higher_order, .. } = trainer;
+        let (arcs, labels) = parallel::join(|| arcs.freeze(), || labels.freeze());
+        Ok(Self { scheme, inputs, higher_order, pruner, arcs, labels })
+    }
+}
+
+struct Trainer<'a> {
+    arcs: TableTrainer,
+    labels: TableTrainer,
+    scheme: &'a Scheme,
+    higher_order: bool,
+}
+
+impl Trainer<'_> {
+    fn learn(&mut self, sentence: &Sentence, shortlist: &Shortlist, heads: &[u32], labels: &[u32]) {
+        let graph = shortlist.graph(self.scheme.single_root);
+        let role_cost = knob("RC", 0.5);
+        let threshold = knob("TTH", 0.5);
+        // Mistakes get a head start, so that the truth has to win by a margin.
+        let cost = |edge: &Edge, scores: &mut Lanes| {
+            let (head, label) = (heads[edge.word - 1], labels[edge.word - 1]);
+            if head != UNKNOWN && head as usize != edge.head {
+                scores[0] += 1.0;
+            } else if label != UNKNOWN {
+                scores[0] += role_cost;
+                scores[role_of(label as usize)] -= role_cost;
+            }
+        };
+        let mut scored = Scored::new(self.arcs.weights(), sentence, graph, self.scheme, cost);
+        let guessed_roles = scored.roles.clone();
+        for (role, lanes) in scored.roles.iter_mut().zip(&scored.lanes) {
+            *role = 1 + argmax(&lanes[1..=role_of(self.scheme.labels.len() - 1)]);
+        }
+        if self.higher_order {
+            scored.score_pairs(self.arcs.weights());
+        }
+        let guess = scored.decode(threshold);
+        // Where heads are unknown, the truth is the model's own best completion.
+        let truth = scored.graph.tree_of(heads).unwrap_or_else(|| {
+            scored.graph.restrict(heads);
+            scored.decode(threshold)
+        });
+
+        let mut features = Vec::new();
+        for ((&right, &wrong), &label) in truth.iter().zip(&guess).zip(labels) {
+            let role =
+                if label == UNKNOWN { guessed_roles[right] } else { role_of(label as usize) };
+            if (right, role) != (wrong, guessed_roles[wrong]) {
+                for (index, role, amount) in
+                    [(right, role, 1.0), (wrong, guessed_roles[wrong], -1.0)]
+                {
+                    let link = scored.link(index);
+                    features.clear();
+                    features::arc(&mut features, sentence, link.head, link.word);
+                    self.arcs.push(&features, role, amount);
+                    if right != wrong {
+                        self.arcs.push(&features, 0, amount);
+                    }
+                }
+            }
+            let place = |tree: &[usize], edge| {
+                (edge, scored.graph.neighbours(tree, edge), scored.graph.parent(tree, edge))
+            };
+            if self.higher_order && place(&truth, right) != place(&guess, wrong) {
+                for (tree, index, amount) in [(&truth, right, 1.0), (&guess, wrong, -1.0)] {
+                    features.clear();
+                    scored.pair_features(&mut features, tree, index);
+                    self.arcs.push(&features, 0, amount);
+                }
+            }
+        }
+        self.arcs.step();
+        self.learn_labels(&scored, &truth, heads, labels);
+    }
+
+    fn learn_labels(&mut self, scored: &Scored, tree: &[usize], heads: &[u32], labels: &[u32]) {
+        let mut features = Vec::new();
+        for ((&edge, &head), &label) in tree.iter().zip(heads).zip(labels) {
+            if head != UNKNOWN && label != UNKNOWN {
+                let weights = self.labels.weights();
+                let mut scores =
+                    scored.score_labels(weights, self.scheme, (tree, edge), &mut features);
+                scores[label as usize] -= 1.0;
+                let guess = argmax(&scores);
+                if guess != label as usize {
+                    self.labels.push(&features, label as usize, 1.0);
+                    self.labels.push(&features, guess, -1.0);
+                }
+            }
+        }
+        self.labels.step();
+    }
+}
