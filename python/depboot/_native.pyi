@@ -64,6 +64,27 @@ class WordCounts:
     def words(self) -> tuple[list[str], list[int]]:
         """The words' keys and counts, commonest first."""
 
+    def brown(self, job: Job, classes: int, min_count: int, max_words: int) -> list[str]:
+        """Bit-string paths for the first of `words()`."""
+
+class Lda:
+    """A Gibbs sampler over tokens, each given by its document's number and its term's."""
+
+    def __init__(
+        self, job: Job, documents: NDArray[np.uint32], terms: NDArray[np.uint32], **settings: object
+    ) -> None:
+        """Settings: topics, alpha, beta, seed."""
+
+    def sample(self, job: Job, iterations: int) -> None: ...
+    def log_likelihood(self, job: Job) -> float:
+        """Of terms and topics together, per token."""
+
+    def best_topics(self) -> NDArray[np.uint16]:
+        """Each document's two commonest topics, from 1; 0 where it has fewer."""
+
+def word_keys(forms: list[str]) -> list[str]:
+    """What models know each form as: composed, in lower case, and with digits as 0."""
+
 class WordClasses(_Stored):
     @staticmethod
     def exchange(job: Job, counts: WordCounts, **settings: object) -> WordClasses:

@@ -43,9 +43,9 @@ impl Default for VectorSettings {
             min_count: 1,
             max_words: 80_000,
             power: 0.5,
-            subwords: 4.0,
+            subwords: 10.0,
             endings: 8_000,
-            contexts: 2_000,
+            contexts: 1_000,
         }
     }
 }

@@ -36,7 +36,7 @@ impl Default for ExchangeSettings {
             min_count: 1,
             max_words: 120_000,
             passes: 3,
-            endings: 0.5,
+            endings: 0.75,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What raw text tells about words: classes and vectors.
 
+mod brown;
 mod count_vectors;
 mod counts;
 mod exchange;
+mod lda;
 mod math;
 mod sparse;
 mod subwords;
@@ -11,9 +13,11 @@ mod vectors;
 
 use serde::{Deserialize, Serialize};
 
+pub use brown::brown;
 pub use count_vectors::VectorSettings;
 pub use counts::WordCounts;
 pub use exchange::ExchangeSettings;
+pub use lda::{Lda, LdaSettings};
 pub use vectors::WordVectors;
 
 use crate::store;

@@ -1,13 +1,13 @@
 //! Word classes and vectors.
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::corpus::PyCorpus;
 use super::job::Job;
 use super::settings;
-use crate::classes::{WordClasses, WordCounts, WordVectors};
+use crate::classes::{Lda, WordClasses, WordCounts, WordVectors};
 use crate::lexicon::WordType;
 
 type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
@@ -30,6 +30,55 @@ impl PyWordCounts {
     fn words(&self) -> (Vec<&str>, Vec<u32>) {
         self.0.vocabulary().words.into_iter().skip(1).unzip()
     }
+
+    fn brown(
+        &self,
+        py: Python<'_>,
+        job: &Job,
+        classes: usize,
+        min_count: u32,
+        max_words: usize,
+    ) -> PyResult<Vec<String>> {
+        job.run(py, |watch| crate::classes::brown(&self.0, classes, min_count, max_words, watch))
+    }
+}
+
+#[pyclass(name = "Lda", module = "depboot._native")]
+pub struct PyLda(Lda);
+
+#[pymethods]
+impl PyLda {
+    #[new]
+    #[pyo3(signature = (job, documents, terms, **keywords))]
+    fn new(
+        py: Python<'_>,
+        job: &Job,
+        documents: PyReadonlyArray1<u32>,
+        terms: PyReadonlyArray1<u32>,
+        keywords: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
+        let (documents, terms, settings) =
+            (documents.as_slice()?, terms.as_slice()?, settings(keywords)?);
+        job.run(py, |watch| Lda::new(documents, terms, &settings, watch)).map(Self)
+    }
+
+    fn sample(&mut self, py: Python<'_>, job: &Job, iterations: usize) -> PyResult<()> {
+        job.run(py, |watch| self.0.sample(iterations, watch))
+    }
+
+    fn log_likelihood(&self, py: Python<'_>, job: &Job) -> PyResult<f64> {
+        job.run(py, |_| Ok(self.0.log_likelihood()))
+    }
+
+    fn best_topics<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py, u16>> {
+        let best = py.detach(|| self.0.best_topics());
+        PyArray1::from_slice(py, best.as_flattened()).reshape([best.len(), 2])
+    }
+}
+
+#[pyfunction]
+fn word_keys(py: Python<'_>, forms: Vec<String>) -> Vec<String> {
+    py.detach(|| forms.iter().map(|form| WordType::new(form, None).key).collect())
 }
 
 stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
@@ -87,6 +136,8 @@ stored_class!(PyWordVectors(WordVectors) as "WordVectors" {
 });
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(word_keys, module)?)?;
+    module.add_class::<PyLda>()?;
     module.add_class::<PyWordCounts>()?;
     module.add_class::<PyWordClasses>()?;
     module.add_class::<PyWordVectors>()
