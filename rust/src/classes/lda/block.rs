@@ -3,54 +3,28 @@
 //! One token's draw is a long chain of dependent steps. Taking a batch of unrelated tokens out of
 //! the counts, drawing them all, and putting them back lets the processor overlap those chains.
 
-use std::array::from_fn;
-
+use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
+use pulp::{Simd, WithSimd};
 use rand::Rng as _;
 
+use super::topics::{Counts, LANES, Line};
 use crate::learn::{Rng, seeded};
 use crate::simd;
 
 pub const BATCH: usize = 16;
-const LANES: usize = 16;
 
-/// One cache line of values, for consecutive topics.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Line([f32; LANES]);
-
-/// How often each topic occurs in each of some documents, or with each of some terms.
-pub struct Counts {
-    lines: Vec<Line>,
-    width: usize,
-}
-
-impl Counts {
-    pub fn new(rows: usize, topics: usize) -> Self {
-        let width = topics.div_ceil(LANES);
-        Self { lines: vec![Line::default(); rows * width], width }
+/// From 2^23 up, a float's low bytes hold a whole number. Here the second byte is the lane, the
+/// first will count lines, and the third marks the lanes that the draw has passed over, so the
+/// least of these floats names the topic.
+const CHOICES: Line = {
+    let (mut choices, mut lane) = ([0.0; LANES], 0);
+    while lane < LANES {
+        choices[lane] = ((1 << 23) + (lane << 8)) as f32;
+        lane += 1;
     }
-
-    #[inline(always)]
-    fn row(&self, row: u32) -> &[Line] {
-        &self.lines[row as usize * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn at(&mut self, row: u32, topic: u32) -> &mut f32 {
-        let topic = topic as usize;
-        &mut self.lines[row as usize * self.width + topic / LANES].0[topic % LANES]
-    }
-
-    pub fn topics(&self, row: u32) -> impl Iterator<Item = f32> {
-        self.row(row).iter().flat_map(|line| line.0)
-    }
-
-    pub fn nonzero(&self) -> impl Iterator<Item = f32> {
-        let used =
-            self.lines.iter().filter(|line| line.0.iter().fold(0, |any, n| any | n.to_bits()) != 0);
-        used.flat_map(|line| line.0).filter(|&count| count > 0.0)
-    }
-}
+    Line(choices)
+};
+const PASSED: f32 = (1 << 16) as f32;
 
 #[derive(Clone, Copy)]
 pub struct Priors {
@@ -93,80 +67,101 @@ impl Block {
         totals: &[i32],
         priors: Priors,
     ) -> Vec<i32> {
-        simd::vectorized(
-            #[inline(always)]
-            || self.sweep(documents, terms, totals, priors),
-        )
+        let sweep = Sweep { block: self, documents, terms, totals: totals.to_vec(), priors };
+        simd::arch().dispatch(sweep).iter().zip(totals).map(|(now, before)| now - before).collect()
     }
+}
+
+struct Sweep<'a> {
+    block: &'a mut Block,
+    documents: &'a mut Counts,
+    terms: &'a mut Counts,
+    totals: Vec<i32>,
+    priors: Priors,
+}
+
+impl WithSimd for Sweep<'_> {
+    type Output = Vec<i32>;
 
     #[inline(always)]
-    fn sweep(
-        &mut self,
-        documents: &mut Counts,
-        terms: &mut Counts,
-        before: &[i32],
-        priors: Priors,
-    ) -> Vec<i32> {
-        let Priors { alpha, beta, beta_sum } = priors;
-        let width = documents.width;
-        let mut totals = before.to_vec();
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<i32> {
+        // With the width of the default 100 topics known, the short loops unroll.
+        match self.documents.width {
+            7 => self.run(simd, 7),
+            width => self.run(simd, width),
+        }
+    }
+}
+
+impl Sweep<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, width: usize) -> Vec<i32> {
+        let Self { block, documents, terms, mut totals, priors } = self;
+        let (alpha, beta) = (Line::splat(priors.alpha), Line::splat(priors.beta));
+        let last_topic = totals.len() as u32 - 1;
+        let (mut documents, mut terms) = (documents.rows(width), terms.rows(width));
         // The lanes past the last topic stay zero, and so are never drawn.
-        let mut inverses = vec![0.0; width * LANES];
-        // For each token and lane, the running sum of weights down the lines.
-        let mut running = vec![Line::default(); BATCH * width];
-        let mut lane_sums = [[0.0; LANES]; BATCH];
-        let mut rest = &mut self.tokens[..];
+        let mut inverses = vec![Line::default(); width];
+        // For each token, the running sums of weights down each lane,
+        let mut down = vec![Line::default(); BATCH * width];
+        // and across the lanes, after a line of zeros to shift in.
+        let mut across = [[Line::default(); 2]; BATCH];
+        let mut rest = &mut block.tokens[..];
         while !rest.is_empty() {
             let batch;
-            (batch, rest) = rest.split_at_mut(self.batch.min(rest.len()));
+            (batch, rest) = rest.split_at_mut(block.batch.min(rest.len()));
             for token in &*batch {
                 *documents.at(token.document, token.topic) -= 1.0;
                 *terms.at(token.term, token.topic) -= 1.0;
                 totals[token.topic as usize] -= 1;
             }
-            for (inverse, &total) in inverses.iter_mut().zip(&totals) {
-                *inverse = 1.0 / (total as f32 + beta_sum);
+            for (inverse, &total) in cast_slice_mut::<_, f32>(&mut inverses).iter_mut().zip(&totals)
+            {
+                *inverse = 1.0 / (total as f32 + priors.beta_sum);
             }
-            let (inverses, _) = inverses.as_chunks::<LANES>();
-            for (place, (token, running)) in
-                batch.iter().zip(running.chunks_exact_mut(width)).enumerate()
+            for (place, (token, down)) in batch.iter().zip(down.chunks_exact_mut(width)).enumerate()
             {
                 let next = rest.get(place).unwrap_or(token);
-                let upcoming = documents.row(next.document).iter().zip(terms.row(next.term));
-                let counts = documents.row(token.document).iter().zip(terms.row(token.term));
-                let mut sum = [0.0; LANES];
-                for ((((document, term), inverse), running), upcoming) in
-                    counts.zip(inverses).zip(running).zip(upcoming)
-                {
-                    simd::prefetch(upcoming.0);
-                    simd::prefetch(upcoming.1);
-                    sum = from_fn(|l| {
-                        sum[l] + (document.0[l] + alpha) * (term.0[l] + beta) * inverse[l]
-                    });
-                    running.0 = sum;
+                let upcoming = [documents.address(next.document), terms.address(next.term)];
+                let (document, term) = (documents.row(token.document), terms.row(token.term));
+                let mut sum = Line::default();
+                for line in 0..width {
+                    upcoming.iter().for_each(|row| simd::prefetch(row.wrapping_add(line)));
+                    let counts =
+                        document[line].add(simd, alpha).mul(simd, term[line].add(simd, beta));
+                    sum = sum.add(simd, counts.mul(simd, inverses[line]));
+                    down[line] = sum;
                 }
-                lane_sums[place] = sum;
+                across[place][1] = sum;
             }
-            // A lane is drawn by its share of the weight, and then a line within that lane.
-            let mut draws = [[0; BATCH]; 2];
-            for place in 0..batch.len() {
-                let bits = self.rng.next_u64();
-                (draws[0][place], draws[1][place]) = (bits as u32, (bits >> 32) as u32);
+            for shift in [1, 2, 4, 8] {
+                for sums in &mut across {
+                    let shifted = &cast_slice::<_, f32>(sums)[LANES - shift..][..LANES];
+                    sums[1] = sums[1].add(simd, pod_read_unaligned(cast_slice(shifted)));
+                }
             }
-            let lanes = choose_lanes(&lane_sums, draws[0]);
-            for (place, (token, running)) in
-                batch.iter_mut().zip(running.chunks_exact(width)).enumerate()
+            // A lane is drawn by its share of the weight, and a line within each lane likewise.
+            for ((token, down), [_, across]) in
+                batch.iter_mut().zip(down.chunks_exact(width)).zip(&across)
             {
-                let lane = lanes[place] as usize % LANES;
-                let point = uniform(draws[1][place]) * lane_sums[place][lane];
-                let line = running.iter().filter(|sum| sum.0[lane] < point).count();
-                token.topic = (line * LANES + lane) as u32;
+                let bits = block.rng.next_u64();
+                let point = Line::splat(uniform(bits as u32) * across.0[LANES - 1]);
+                let points = down[width - 1].mul(simd, Line::splat(uniform((bits >> 32) as u32)));
+                let mut choices = CHOICES.add_where_below(simd, *across, point, PASSED);
+                for &sums in down {
+                    choices = choices.add_where_below(simd, sums, points, 1.0);
+                }
+                let [line, lane, ..] = choices.min(simd).to_bits().to_le_bytes();
+                // Rounding could point just past the last of under sixteen topics.
+                token.topic = (u32::from(line) * LANES as u32 + u32::from(lane)).min(last_topic);
+            }
+            for token in &*batch {
                 *documents.at(token.document, token.topic) += 1.0;
                 *terms.at(token.term, token.topic) += 1.0;
                 totals[token.topic as usize] += 1;
             }
         }
-        totals.iter().zip(before).map(|(now, before)| now - before).collect()
+        totals
     }
 }
 
@@ -174,21 +169,4 @@ impl Block {
 #[inline(always)]
 fn uniform(bits: u32) -> f32 {
     (bits >> 8) as i32 as f32 / (1 << 24) as f32
-}
-
-/// Works across the batch, so that the sums along each token's lanes are vector additions too.
-#[inline(always)]
-fn choose_lanes(weights: &[[f32; LANES]; BATCH], draws: [u32; BATCH]) -> [u32; BATCH] {
-    let mut running = [[0.0; BATCH]; LANES];
-    let mut sum = [0.0; BATCH];
-    for (lane, running) in running.iter_mut().enumerate() {
-        sum = from_fn(|place| sum[place] + weights[place][lane]);
-        *running = sum;
-    }
-    let points: [f32; BATCH] = from_fn(|place| uniform(draws[place]) * sum[place]);
-    let mut lanes = [0; BATCH];
-    for running in &running {
-        lanes = from_fn(|place| lanes[place] + u32::from(running[place] < points[place]));
-    }
-    lanes
 }

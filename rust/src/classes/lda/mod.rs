@@ -7,6 +7,7 @@
 mod block;
 #[cfg(test)]
 mod tests;
+mod topics;
 
 use std::cmp::Reverse;
 
@@ -17,7 +18,8 @@ use crate::error::Result;
 use crate::learn::seeded;
 use crate::watch::Watch;
 use crate::{ensure, parallel};
-use block::{BATCH, Block, Counts, Priors, Token};
+use block::{BATCH, Block, Priors, Token};
+use topics::Counts;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -137,8 +139,8 @@ impl Lda {
             let (row, document) = documents.places[document as usize];
             let (column, term) = terms.places[term as usize];
             let topic = rng.random_range(0..topics as u32);
-            *documents.shards[row].at(document, topic) += 1.0;
-            *terms.shards[column].at(term, topic) += 1.0;
+            documents.shards[row].add(document, topic);
+            terms.shards[column].add(term, topic);
             totals[topic as usize] += 1;
             grid[(column + shards - row) % shards][row].push(Token { document, term, topic });
         }
