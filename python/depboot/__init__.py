@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from depboot.io import convert as convert
     from depboot.io import read as read
     from depboot.io import read_blocks as read_blocks
+    from depboot.scoring import Evaluation as Evaluation
+    from depboot.scoring import evaluate as evaluate
     from depboot.treebank import Treebank as Treebank
 
 _HOMES = {
@@ -19,6 +21,8 @@ _HOMES = {
     "convert": "io",
     "read": "io",
     "read_blocks": "io",
+    "Evaluation": "scoring",
+    "evaluate": "scoring",
     "Treebank": "treebank",
 }
 

@@ -55,6 +55,10 @@ class Corpus(_Stored):
     ) -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.float32], list[str]]:
         """Heads, label codes and probabilities, `ALTERNATIVES` a word, then the labels."""
 
+def align_words(gold: NDArray[np.int64], system: NDArray[np.int64]) -> NDArray[np.uint32]:
+    """For each gold word its system word, or `UNKNOWN`. A word is four numbers in a row: the start
+    and end of its token, whether that is a multiword token, and a code of its lower-case form."""
+
 # Word classes and vectors
 
 class WordCounts:

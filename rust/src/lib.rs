@@ -2,6 +2,7 @@
 //!
 //! Everything reads a [`corpus::Corpus`], a table of integer columns, and gives one back.
 
+pub mod align;
 pub mod classes;
 pub mod corpus;
 pub mod decode;

@@ -1,6 +1,6 @@
 """Files and streams, to and from treebanks."""
 
-from depboot.io.formats import Format
+from depboot.formats import Format
 from depboot.io.output import atomic, refuse_overwrite
 from depboot.io.raw import RawSource, read_raw
 from depboot.io.reading import read, read_blocks

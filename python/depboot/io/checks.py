@@ -6,6 +6,7 @@ from depboot._native import UNKNOWN
 from depboot.io.lines import Lines
 from depboot.treebank.layout import Layout
 from depboot.treebank.series import Integers
+from depboot.treebank.trees import rows_on_cycles
 
 _TITLES = {
     "conllu": "CoNLL-U",
@@ -31,12 +32,20 @@ def check_fields(lines: Lines, layout: Layout) -> None:
     elif wrong.any():
         at = int(wrong.argmax())
         raise lines.fault(at, _explain_width(lines, at, layout))
-    if (empty := lines.has_empty_field()).any():
-        at = int(empty.argmax())
-        column = lines.text(at).split("\t").index("")
-        name = layout.names[min(column, width - 1)].upper()
-        remedy = "Fill it in." if name in ("ID", "FORM") else "Write _ where there is no value."
-        raise lines.fault(at, f"column {column + 1} ({name}) is empty. {remedy}")
+
+
+def check_filled(lines: Lines, layout: Layout) -> set[str]:
+    """Returns the columns with empty fields, which released CoNLL-U Plus files have for `_`."""
+    at, places = lines.empty_fields()
+    names = np.array(layout.names)[np.minimum(places, len(layout.names) - 1)]
+    vital = np.isin(names, ("id", "form"))
+    if (wrong := vital | (layout.format != "conllup")).any():
+        first = int(wrong.argmax())
+        remedy = "Fill it in." if vital[first] else "Write _ where there is no value."
+        raise lines.fault(
+            at[first], f"column {places[first] + 1} ({names[first].upper()}) is empty. {remedy}"
+        )
+    return set(names.tolist())
 
 
 def _explain_width(lines: Lines, at: int, layout: Layout) -> str:
@@ -80,28 +89,21 @@ def check_ids(lines: Lines, at: Integers, ids: Integers) -> None:
         )
 
 
-def check_heads(
-    lines: Lines, at: Integers, ids: Integers, sizes: Integers, heads: Integers
-) -> None:
+def check_head_range(lines: Lines, at: Integers, sizes: Integers, heads: Integers) -> None:
     """`sizes` gives each word the length of its sentence."""
-    known = heads != UNKNOWN
-    if not known.any():
-        return
-    if (wrong := known & (heads > sizes)).any():
+    if (wrong := (heads != UNKNOWN) & (heads > sizes)).any():
         row = int(wrong.argmax())
         raise lines.fault(
             at[row],
             f"HEAD is {heads[row]}, but the sentence has {sizes[row]} words. "
             "Give the ID of one of them, 0 for the root, or _.",
         )
-    # Each round doubles how far a word looks up the tree. Roots point past the last word.
-    top = len(ids)
-    above = np.append(np.where(known & (heads > 0), np.arange(top) - ids + heads, top), top)
-    for _ in range(int(sizes.max()).bit_length()):
-        above = above[above]
-        if above.min() == top:
-            return
-    row = int(above.min())
+
+
+def check_cycles(lines: Lines, at: Integers, ids: Integers, heads: Integers) -> None:
+    if not len(rows := rows_on_cycles(ids, heads)):
+        return
+    row = int(rows[0])
     cycle = [int(ids[row])]
     while (head := int(heads[row - ids[row] + cycle[-1]])) != cycle[0]:
         cycle.append(head)

@@ -9,23 +9,14 @@ import numpy as np
 
 from depboot import limits
 from depboot._native import UNKNOWN
+from depboot.formats import ConllFormat, Pos, Side
 from depboot.io import checks
 from depboot.io.lines import Lines
 from depboot.io.stream import count_lines, regroup
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
-from depboot.treebank.core import Column, Treebank, ready
-from depboot.treebank.layout import (
-    CONLLU,
-    CONLLX,
-    HEADER,
-    ConllFormat,
-    Layout,
-    Pos,
-    Side,
-    conll09,
-    declared_names,
-)
+from depboot.treebank.core import Column, Treebank
+from depboot.treebank.layout import CONLLU, CONLLX, HEADER, Layout, conll09, declared_names
 from depboot.treebank.series import Integers, pl
 
 _SENTENCE_END = re.compile(
@@ -90,6 +81,7 @@ def _read_block(lines: Lines, layout: Layout) -> Treebank:
         lines.unglue()
     _check_headers(lines, layout)
     checks.check_fields(lines, layout)
+    gapped = checks.check_filled(lines, layout) - {"head"}
     places = {name: at for at, name in enumerate(layout.names)}
     width = len(places)
     data = lines.with_tail_joined(width, _TAB_STAND_IN) if "pred" in places else lines.data
@@ -111,19 +103,23 @@ def _read_block(lines: Lines, layout: Layout) -> Treebank:
     def rest() -> dict[str, "pl.Series"]:
         return series.split_fields(data, width, places)
 
-    def later(name: str) -> "pl.Series":
-        column = rest()[name].filter(words)
+    def column_of(name: str) -> "pl.Series":
+        column = (fields if name in fields else rest())[name].filter(words)
+        if name in gapped:
+            return series.map_values(column, lambda value: value or None)
         if name == "pred":
             return series.map_values(column, lambda value: value.replace(_TAB_STAND_IN, "\t"))
         return column
 
-    columns: dict[str, Column] = {name: cache(partial(later, name)) for name in places}
-    columns |= {name: ready(column.filter(words)) for name, column in fields.items()}
-    treebank = Treebank(lengths, columns, None, asides, lines.numbers[at], layout, lines.source)
+    columns: dict[str, Column] = {
+        name: cache(partial(column_of, name)) for name in (*fields, *places)
+    }
     if "head" in columns:
-        _check_head_text(lines, at, columns["head"](), treebank.heads)
-        checks.check_heads(lines, at, ids, sizes, treebank.heads)
-    return treebank
+        heads = _read_heads(lines, at, columns["head"]())
+        checks.check_head_range(lines, at, sizes, heads)
+        if layout.format == "conllu":
+            checks.check_cycles(lines, at, ids, heads)
+    return Treebank(lengths, columns, None, asides, lines.numbers[at], layout, lines.source)
 
 
 def _check_headers(lines: Lines, layout: Layout) -> None:
@@ -137,12 +133,16 @@ def _check_headers(lines: Lines, layout: Layout) -> None:
             )
 
 
-def _check_head_text(lines: Lines, at: Integers, texts: "pl.Series", heads: Integers) -> None:
+def _read_heads(lines: Lines, at: Integers, texts: "pl.Series") -> Integers:
+    heads = series.to_numbers(texts)
     if np.count_nonzero(heads == UNKNOWN) > texts.null_count():
-        row = int(((heads == UNKNOWN) & (series.encode(texts)[0] != UNKNOWN)).argmax())
-        raise lines.fault(
-            at[row], f"HEAD is {texts[row][:40]!r}. Give a word's ID, 0 for the root, or _."
-        )
+        codes, values = series.encode(texts)
+        is_filled = np.array([*map(bool, values), False])[np.minimum(codes, len(values))]
+        for row in np.flatnonzero(is_filled & (heads == UNKNOWN))[:1].tolist():
+            raise lines.fault(
+                at[row], f"HEAD is {texts[row][:40]!r}. Give a word's ID, 0 for the root, or _."
+            )
+    return heads
 
 
 def _read_asides(

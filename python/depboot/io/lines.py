@@ -1,9 +1,9 @@
 """Where the lines and fields of a CoNLL block lie, after tidying what editors and `cat` leave."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from depboot.errors import DepbootError
 from depboot.io.stream import BOM, decode, fault
@@ -16,7 +16,8 @@ _PADDING = re.compile(rb"(?m)^(#.*[^\t\n]|#)\t+$|^((?!#).*[^ \t\n]|)[ \t]+$")
 _GLUED = re.compile(
     rb"(?m)^\d[^\t\n]*(?:\t[^\t\n]*){8}\t[^\t\n]+?"
     rb"(?=(?:\xef\xbb\xbf)?"
-    rb"(?:(?<=\t_)#|# ?(?:sent_id|newdoc|newpar|text|global\.columns)\b|1(?:-\d+)?(?:\t[^\t\n]+){9}\r?$))"
+    rb"(?:(?<=\t_)#|# ?(?:sent_id|newdoc|newpar|text|global\.columns)\b"
+    rb"|1(?:-\d+)?(?:\t[^\t\n]+){9}\r?$))"
 )
 
 
@@ -71,12 +72,14 @@ class Lines:
         if cuts:
             bounds = [0, *cuts.values(), len(self.data)]
             self.numbers = np.insert(self.numbers, list(cuts), self.numbers[list(cuts)])
-            self._scan(b"\n".join(self.data[a:b] for a, b in zip(bounds, bounds[1:], strict=False)))
+            self._scan(b"\n".join(self.data[a:b] for a, b in pairwise(bounds)))
 
-    def has_empty_field(self) -> NDArray[np.bool_]:
-        found = np.frombuffer(self.data, np.uint8)[self.starts] == _TAB
-        found[np.searchsorted(self._feeds, np.flatnonzero(np.diff(self._marks) == 1) + 1)] = True
-        return found & self.is_row
+    def empty_fields(self) -> tuple[Integers, Integers]:
+        """The line and the column of each."""
+        marks = np.flatnonzero(np.diff(self._marks, prepend=-1) == 1)
+        at = np.searchsorted(self._feeds, marks)
+        columns = marks - self._feeds[at] + self.widths[at] - 1
+        return at[self.is_row[at]], columns[self.is_row[at]]
 
     def with_tail_joined(self, width: int, stand_in: str) -> bytes:
         """The data, with `stand_in` for the tabs that would open more than `width` fields."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from depboot.errors import DepbootError
-from depboot.io.formats import Format
+from depboot.formats import Format
 from depboot.io.reading import Reader
 from depboot.io.stream import Progress, as_path
 from depboot.io.text import Segment

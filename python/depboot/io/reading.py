@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from depboot.io import formats, tables, text
+from depboot.formats import Format, Pos, Side
+from depboot.io import detection, tables, text
 from depboot.io.conll import read_conll
-from depboot.io.formats import Format
 from depboot.io.stream import Location, Progress, name_of, read_chunks
 from depboot.io.text import Segment
 from depboot.treebank import Treebank
-from depboot.treebank.layout import Pos, Side
 
 BLOCK_BYTES = 4 << 20
 
@@ -31,14 +30,14 @@ class Reader:
     """Whether sentences of tokenised text get a `sent_id` and a `text`."""
 
     def blocks(self, path: Location, progress: Progress | None = None) -> Iterator[Treebank]:
-        formats.check_format(self.format)
+        detection.check_format(self.format)
         source = name_of(path)
-        if (self.format or formats.SUFFIXES.get(formats.suffix_of(path))) == "parquet":
+        if (self.format or detection.SUFFIXES.get(detection.suffix_of(path))) == "parquet":
             return self._text(tables.parquet_chunks(path, self.text_column, progress), source)
         chunks = read_chunks(path, self.encoding, BLOCK_BYTES, progress)
         if not (opening := next(chunks, b"")):
             return iter(())
-        format = formats.detect(path, self.format, opening)
+        format = detection.detect(path, self.format, opening)
         chunks = chain([opening], chunks)
         if format == "jsonl":
             return self._text(tables.jsonl_chunks(chunks, source, self.text_column), source)

@@ -1,4 +1,4 @@
-"""The text column of a JSON Lines or Parquet file, as plain text with a blank line after each row."""
+"""The text column of a JSON Lines or Parquet file, as plain text with rows for paragraphs."""
 
 import json
 from collections.abc import Iterable, Iterator

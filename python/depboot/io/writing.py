@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, cast, get_args
 
-from depboot.io import formats
-from depboot.io.formats import Format
+from depboot.formats import ConllFormat, Format, Pos, Side
+from depboot.io import detection
 from depboot.io.output import atomic, refuse_overwrite
 from depboot.io.reading import read_blocks
 from depboot.io.stream import Location, as_path
 from depboot.progress import Runner
 from depboot.treebank import Treebank
-from depboot.treebank.layout import ConllFormat, Pos, Side
 from depboot.treebank.render import converted, to_bytes
 
 _GZIP_LEVEL = 4  # higher levels take longer than parsing does, to save little
@@ -37,19 +36,19 @@ class BlockWriter:
         self._names = block.layout.names
 
     def _format_for(self, block: Treebank) -> ConllFormat:
-        if self._suffix == formats.suffix_of(block.source):
+        if self._suffix == detection.suffix_of(block.source):
             return block.layout.format
-        if self._suffix == formats.ANY_CONLL and block.layout.format != "conll09":
+        if self._suffix == detection.ANY_CONLL and block.layout.format != "conll09":
             return "conllx"
-        named = formats.SUFFIXES.get(self._suffix)
+        named = detection.SUFFIXES.get(self._suffix)
         return cast(ConllFormat, named if named in get_args(ConllFormat) else block.layout.format)
 
     @property
-    def note(self) -> str | None:
+    def notes(self) -> list[str]:
         """A sentence for the user, if anything was dropped."""
         if not self.dropped:
-            return None
-        return f"Left out, as {self._format} has no place for them: {', '.join(self.dropped)}."
+            return []
+        return [f"Left out, as {self._format} has no place for them: {', '.join(self.dropped)}."]
 
 
 @contextmanager
@@ -60,13 +59,13 @@ def write_blocks(
 
     Without `format`, the name decides (`.gz` too), or else the blocks keep the format they have.
     """
-    formats.check_format(format, get_args(ConllFormat))
+    detection.check_format(format, get_args(ConllFormat))
     with ExitStack() as stack:
         file = stack.enter_context(atomic(path))
         if str(as_path(path)).lower().endswith(".gz"):
             zipped = gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0)
             file = cast(BinaryIO, stack.enter_context(zipped))
-        yield BlockWriter(file, formats.suffix_of(path), format, pos)
+        yield BlockWriter(file, detection.suffix_of(path), format, pos)
 
 
 def convert(
@@ -90,6 +89,7 @@ def convert(
     """
     refuse_overwrite(output, input)
     listener = (runner or Runner()).listener
+    notes: list[str] = []
     with listener.task("Converting") as progress, write_blocks(output, to, pos=pos) as writer:
         for block in read_blocks(
             input,
@@ -103,6 +103,7 @@ def convert(
             progress=progress,
         ):
             writer.write(block)
-    if writer.note:
-        listener.note(writer.note)
+            notes = notes or block.notes
+    for note in [*notes, *writer.notes]:
+        listener.note(note)
     return writer.dropped

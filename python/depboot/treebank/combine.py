@@ -36,7 +36,7 @@ def select(treebank: Treebank, indices: Sequence[int] | Integers) -> Treebank:
 
 def concat(parts: list[Treebank]) -> Treebank:
     parts = [part for part in parts if len(part)] or parts[:1] or [Treebank.from_words([])]
-    if len({part.layout.names for part in parts}) > 1:
+    if len({(part.layout.format, part.layout.names) for part in parts}) > 1:
         parts = [rearranged(part, CONLLU) for part in parts]
     corpora = [part.corpus for part in parts if part.corpus is not None]
     native = len(corpora) == len(parts)
@@ -48,7 +48,7 @@ def concat(parts: list[Treebank]) -> Treebank:
     offsets = np.cumsum([0] + [part.word_count for part in parts])
     return Treebank(
         np.concatenate([part.lengths for part in parts]),
-        {name: ready(series.chain([part.column(name) for part in parts])) for name in names},
+        {name: ready(series.chain([part.written(name) for part in parts])) for name in names},
         Corpus.concat(corpora) if native else None,
         Asides.merge([part.asides.moved(rows) for part, rows in zip(parts, offsets, strict=False)]),
         np.concatenate(lines) if len(lines) == len(parts) else None,

@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from depboot import limits
 from depboot._native import UNKNOWN, Corpus
 from depboot.errors import DepbootError
+from depboot.formats import ConllFormat
 from depboot.treebank import misc as misc_column
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
-from depboot.treebank.layout import ANALYSIS, CONLLU, TWIN, ConllFormat, Layout
+from depboot.treebank.layout import ANALYSIS, CONLLU, TWIN, Layout
 from depboot.treebank.series import Coded, Integers, pl
+from depboot.treebank.trees import rows_on_cycles
 
 __all__ = ["ANALYSIS", "Column", "Treebank"]
 
@@ -147,20 +149,46 @@ class Treebank:
         """The head of each word, or `UNKNOWN`."""
         if self.corpus is not None:
             return self.corpus.heads()
-        return series.to_numbers(self.column("head"))
+        heads = series.to_numbers(self.written("head"))
+        if len(self._cycles):
+            heads = heads.copy()
+            heads[self._cycles] = UNKNOWN
+        return heads
+
+    @cached_property
+    def _cycles(self) -> Integers:
+        """CoNLL-U forbids cycles, but treebanks have been released with some in other formats."""
+        if self.layout.format == "conllu" or "head" not in self.columns:
+            return np.empty(0, np.int64)
+        return rows_on_cycles(self.ids, series.to_numbers(self.written("head")))
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user should know about how the file was read."""
+        if not len(self._cycles):
+            return []
+        return [
+            f"{self.locate(self._cycles[0])}: the heads form a cycle. "
+            "Heads on cycles count as missing."
+        ]
 
     def column(self, name: str) -> "pl.Series":
         """One column of `words`, or a further one of the file's own format."""
+        if name in ("id", "head"):
+            return series.from_numbers(self.ids if name == "id" else self.heads)
+        return self.written(name)
+
+    def written(self, name: str) -> "pl.Series":
+        """A column as strings, as it would stand in a file."""
         if name == "id":
-            return series.from_numbers(self.ids)
+            return self.column(name).cast(pl.String)
         if name in self.columns:
-            column = self.columns[name]()
-            return series.from_numbers(series.to_numbers(column)) if name == "head" else column
+            return self.columns[name]()
         if self.corpus is not None and name == "head":
-            return series.from_numbers(self.heads)
+            return self.column(name).cast(pl.String)
         if self.corpus is not None and (name == "form" or name in ANALYSIS):
             return series.decode(*self.corpus.column(name))
-        return series.blank(self.word_count).cast(pl.Int32 if name == "head" else pl.String)
+        return series.blank(self.word_count)
 
     def coded(self, name: str) -> Coded:
         """A column of strings as codes into a list of values, of which some may be unused."""
@@ -259,7 +287,7 @@ class Treebank:
             asides = asides.rearranged(self.layout, layout, ("id", "form", "feats", "misc"))
         analysed = Treebank(self.lengths, corpus=_bare(corpus))
         columns: dict[str, Column] = {
-            name: partial(_as_text, analysed, name.removeprefix(TWIN))
+            name: partial(analysed.written, name.removeprefix(TWIN))
             for name in layout.names
             if name.startswith(TWIN)
         }
@@ -311,10 +339,6 @@ class Treebank:
 def _bare(corpus: Corpus) -> Corpus:
     """Lets go of what models attach to a corpus, which is large."""
     return corpus.keep(ANALYSIS).with_classes(None).with_context(None)
-
-
-def _as_text(treebank: Treebank, name: str) -> "pl.Series":
-    return treebank.column(name).cast(pl.String)
 
 
 def _unpickle(lengths: Integers, coded: Mapping[str, Coded], *rest: Any) -> Treebank:

@@ -1,13 +1,8 @@
 """Which columns each CoNLL format has, under the names that a treebank gives them."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
 
-ConllFormat: TypeAlias = Literal["conllu", "conllup", "conllx", "conll09"]
-Pos: TypeAlias = Literal["coarse", "fine"]
-"""Which tag the single POS column of CoNLL-2009 stands for: UPOS or XPOS."""
-Side: TypeAlias = Literal["gold", "predicted"]
-"""CoNLL-2009 has its lemma, tag, features, head and label twice."""
+from depboot.formats import ConllFormat, Pos
 
 ANALYSIS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 HEADER = "# global.columns"

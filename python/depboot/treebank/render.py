@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from depboot.formats import ConllFormat, Pos
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
-from depboot.treebank.core import Treebank
-from depboot.treebank.layout import CONLLU, CONLLX, TWIN, ConllFormat, Layout, Pos, conll09, plus
+from depboot.treebank.core import Treebank, ready
+from depboot.treebank.layout import CONLLU, CONLLX, TWIN, Layout, conll09, plus
 
 _ASIDES = {
     Kind.COMMENT: "comments",
@@ -27,9 +28,14 @@ def rearranged(treebank: Treebank, layout: Layout) -> Treebank:
     roomy = layout.format in ("conllu", "conllup")
     asides = treebank.asides.rearranged(treebank.layout, layout) if roomy else Asides()
     columns = dict(treebank.columns)
+    if "head" in columns:
+        # Some formats tolerate heads that others refuse.
+        columns["head"] = ready(treebank.column("head").cast(series.pl.String))
     for name in layout.names:
         if name.startswith(TWIN):
-            columns[name] = partial(treebank.column, name.removeprefix(TWIN))
+            columns[name] = columns.get(name.removeprefix(TWIN)) or partial(
+                treebank.written, name.removeprefix(TWIN)
+            )
     return replace(treebank, layout=layout, asides=asides, columns=columns)
 
 
@@ -69,10 +75,10 @@ def to_bytes(treebank: Treebank, *, header: bool = True) -> bytes:
     """The lines of a treebank in its own layout."""
     if not len(treebank):
         return b""
-    columns = [treebank.column(name) for name in treebank.layout.names]
+    columns = [treebank.written(name) for name in treebank.layout.names]
     rows, texts = _text_before_words(treebank, header)
     # All other lines ride in the first field of the next word, so that one pass writes the file.
-    first = columns[0].cast(series.pl.String)
+    first = columns[0]
     fields = series.take(first, rows[:-1]).to_list()
     loaded = [f"{text}\n{field or '_'}" for text, field in zip(texts, fields, strict=False)]
     order = np.arange(len(first), dtype=np.uint32)

@@ -72,7 +72,7 @@ def to_numbers(column: "pl.Series") -> NDArray[np.uint32]:
     if not numbers.null_count():
         return numbers.to_numpy()
     # Missing values arrive as NaN, which `fmin` passes over.
-    return np.fmin(numbers.to_numpy(), UNKNOWN).astype(np.uint32)
+    return np.asarray(np.fmin(numbers.to_numpy(), UNKNOWN), np.uint32)
 
 
 def from_numbers(numbers: Integers) -> "pl.Series":
@@ -121,6 +121,7 @@ def split_fields(data: bytes, width: int, wanted: Mapping[str, int]) -> dict[str
         separator="\t",
         quote_char=None,
         infer_schema=False,
+        empty_string_is_null=False,
         truncate_ragged_lines=True,
         null_values={str(at): "_" for name, at in wanted.items() if name != "form"},
     )
@@ -144,4 +145,6 @@ def join_fields(columns: Sequence["pl.Series"]) -> bytes:
 def ranges(starts: Integers, lengths: Integers) -> NDArray[np.int64]:
     """The runs `start, start + 1, …` of the given lengths, one after another."""
     ends = np.cumsum(lengths, dtype=np.int64)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum(), dtype=np.int64)
+    rows = np.arange(lengths.sum(), dtype=np.int64)
+    rows += np.repeat(starts - (ends - lengths), lengths)
+    return rows

@@ -33,6 +33,7 @@ macro_rules! stored_class {
     };
 }
 
+mod align;
 mod classes;
 mod corpus;
 mod graph;
@@ -74,6 +75,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("ALTERNATIVES", crate::parse::WIDTH)?;
     module.add_class::<job::Job>()?;
     module.add_class::<corpus::PyCorpus>()?;
+    module.add_function(wrap_pyfunction!(align::align_words, module)?)?;
     classes::register(module)?;
     neural::register(module)?;
     module.add_class::<graph::PyGraphParser>()?;

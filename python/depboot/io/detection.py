@@ -1,13 +1,12 @@
 """Telling the format of a file from its name or, where that says too little, its first lines."""
 
 import re
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
 from depboot.errors import DepbootError
+from depboot.formats import ConllFormat, Format
 from depboot.io.stream import BOM, Location, as_path, encoding_fault, fault, name_of
-from depboot.treebank.layout import HEADER, ConllFormat
-
-Format: TypeAlias = Literal["conllu", "conllup", "conllx", "conll09", "text", "jsonl", "parquet"]
+from depboot.treebank.layout import HEADER
 
 SUFFIXES: dict[str, Format] = {
     ".conllu": "conllu",

@@ -1,0 +1,76 @@
+"""The `depboot` command. Each subcommand is a thin shell over the function of the same name.
+
+Command modules import the rest of depboot inside their functions, so that `--help` is quick and
+`--threads` is known before polars starts.
+"""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+from depboot.errors import DepbootError
+from depboot.report.text import tell
+
+# Name: (module of this package with a function of that name, summary). Listed in this order.
+COMMANDS = {
+    "evaluate": ("evaluate", "Score a parse against gold trees."),
+    "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
+}
+
+
+def _version() -> str:
+    from depboot._native import __version__
+
+    return __version__
+
+
+def build_app() -> App:
+    app = App(
+        name="depboot",
+        help="A small treebank and raw text in, a fast and accurate dependency parser out.",
+        version=_version,
+        version_format="plaintext",
+        # Markdown would import a parser and a syntax highlighter.
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_none",
+    )
+    for place, (name, (module, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"depboot.cli.{module}:{name}", help=summary, sort_key=place)
+    return app
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Try less text, or fewer --threads."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
+
+
+def _discard_output() -> None:
+    """Keeps Python from complaining at exit about output that it cannot flush."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:
+        # Unwinding removes half-written files.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        build_app()(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (DepbootError, OSError, MemoryError) as error:
+        tell(f"depboot: {_explain(error)}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+        sys.exit(1)

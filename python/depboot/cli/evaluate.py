@@ -1,0 +1,61 @@
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from depboot.cli import options
+
+
+def evaluate(
+    gold: Path,
+    system: Path,
+    /,
+    *,
+    against: Path | None = None,
+    train: Path | None = None,
+    punctuation: Annotated[bool, Parameter(negative="--no-punctuation")] = True,
+    full_labels: bool = False,
+    details: bool = False,
+    json: bool = False,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Score a parse against gold trees.
+
+    Args:
+        gold: The right trees.
+        system: A parse of the same text, tokenised in any way; - for standard input.
+        against: Another parse: tests whether the two differ significantly.
+        train: The training treebank: adds scores on known and unknown words.
+        punctuation: Whether punctuation counts.
+        full_labels: Count subtypes too. By default labels are cut at the first colon.
+        details: Add scores by label, arc length and sentence length.
+        json: Write all figures as JSON.
+    """
+    runner = options.start(threads, quiet)
+    from depboot import scoring
+    from depboot.treebank import Treebank
+
+    def read(path: Path) -> Treebank:
+        return options.read_treebank(path, format, encoding, runner)
+
+    evaluation = scoring.evaluate(
+        read(gold),
+        read(system),
+        against=read(against) if against else None,
+        train=read(train) if train else None,
+        punctuation=punctuation,
+        full_labels=full_labels,
+        seed=seed,
+    )
+    if json:
+        print(dumps(evaluation.to_dict(), indent=2))
+        return
+    from depboot.report.scores import render_evaluation
+    from depboot.report.terminal import print_parts
+
+    print_parts(render_evaluation(evaluation, details=details))

@@ -1,0 +1,17 @@
+"""Keeping users' text as text in a terminal."""
+
+import re
+import sys
+
+# Control characters but the line feed, line separators, and marks that reorder what follows.
+_ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spells out the characters that a terminal would obey instead of showing."""
+    return _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def tell(message: str) -> None:
+    """Writes a plain message to standard error."""
+    print(printable(message), file=sys.stderr, flush=True)

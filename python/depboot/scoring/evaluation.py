@@ -1,0 +1,155 @@
+"""`evaluate`, and what it returns."""
+
+import math
+import os
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from depboot.errors import DepbootError
+from depboot.io import read
+from depboot.scoring import breakdowns, significance
+from depboot.scoring.metrics import Score, mark_words, score_segmentation
+from depboot.scoring.pairing import Pairing
+from depboot.scoring.significance import Difference
+from depboot.treebank import Treebank
+from depboot.treebank.series import pl
+
+Trees: TypeAlias = Treebank | str | os.PathLike[str]
+
+
+def as_treebank(trees: Trees) -> Treebank:
+    treebank = trees if isinstance(trees, Treebank) else read(trees)
+    if not len(treebank):
+        raise DepbootError(f"{treebank.source} holds no sentences.")
+    return treebank
+
+
+class _Percentage:
+    """An attribute that gives one metric's F1, or NaN if there was nothing to score."""
+
+    def __init__(self, metric: str) -> None:
+        self._metric = metric
+
+    def __get__(self, evaluation: "Evaluation", owner: type | None = None) -> float:
+        f1 = evaluation.scores[self._metric].f1 if evaluation else None
+        return math.nan if f1 is None else f1
+
+
+class Evaluation:
+    """The scores of one system. `las`, `upos` and the like are percentages."""
+
+    las, uas, ls = _Percentage("LAS"), _Percentage("UAS"), _Percentage("LS")
+    upos, xpos, ufeats = _Percentage("UPOS"), _Percentage("XPOS"), _Percentage("UFeats")
+    alltags, lemmas = _Percentage("AllTags"), _Percentage("Lemmas")
+    clas, mlas, blex = _Percentage("CLAS"), _Percentage("MLAS"), _Percentage("BLEX")
+    tokens, words = _Percentage("Tokens"), _Percentage("Words")
+    sentences = _Percentage("Sentences")
+
+    def __init__(
+        self, pairing: Pairing, punctuation: bool, full_labels: bool, train: Treebank | None
+    ) -> None:
+        self.punctuation, self.full_labels = punctuation, full_labels
+        self.gold, self.system = pairing.gold.treebank, pairing.system.treebank
+        self._pairing, self._train = pairing, train
+        self.marks = mark_words(pairing, punctuation=punctuation, full_labels=full_labels)
+        """By metric, which words count and which gold words are right."""
+        self.scores: dict[str, Score] = score_segmentation(pairing) | {
+            name: marks.score for name, marks in self.marks.items()
+        }
+        """Counts, precision and recall, under the official scorer's names and `LS`."""
+        self.comparison: dict[str, Difference] = {}
+        """For `LAS`, `UAS` and `LS`, if there was a system to compare against."""
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: LAS {self.las:.2f}, UAS {self.uas:.2f}, UPOS {self.upos:.2f}>"
+
+    def compare(self, other: "Evaluation", seed: int = 0) -> dict[str, Difference]:
+        """How far this system is ahead of another on the same gold trees, by metric."""
+        if any(marks.score.gold != other.scores[name].gold for name, marks in self.marks.items()):
+            raise DepbootError("Only scores on the same gold words can be compared.")
+        return significance.compare(
+            (self._pairing, self.marks), (other._pairing, other.marks), seed
+        )
+
+    @cached_property
+    def breakdowns(self) -> dict[str, breakdowns.Rows]:
+        """The rows of the `by_…` tables, as plain values."""
+        known = breakdowns.by_known(self._pairing, self.marks, self._train) if self._train else []
+        return {
+            "label": breakdowns.by_label(self._pairing, self.marks["LAS"], self.full_labels),
+            "known": known,
+            "arc_length": breakdowns.by_arc_length(self.gold, self.marks),
+            "sentence_length": breakdowns.by_sentence_length(self.gold, self.marks),
+        }
+
+    def _table(self, name: str) -> "pl.DataFrame":
+        return pl.DataFrame(self.breakdowns[name], infer_schema_length=None)
+
+    @property
+    def by_label(self) -> "pl.DataFrame":
+        """Counts, precision, recall and F1 of each label, where the head must be right too."""
+        return self._table("label")
+
+    @property
+    def by_known(self) -> "pl.DataFrame":
+        """Scores on forms that `train` has and has not; empty without `train`."""
+        return self._table("known")
+
+    @property
+    def by_arc_length(self) -> "pl.DataFrame":
+        return self._table("arc_length")
+
+    @property
+    def by_sentence_length(self) -> "pl.DataFrame":
+        return self._table("sentence_length")
+
+    def percentages(self) -> dict[str, float | None]:
+        return {name: score.f1 for name, score in self.scores.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, ready for JSON. The percentages stand at the top level."""
+        against = {
+            name: asdict(difference)
+            | {"gain": difference.gain, "significant": difference.significant}
+            for name, difference in self.comparison.items()
+        }
+        return {
+            **self.percentages(),
+            "counts": {name: asdict(score) for name, score in self.scores.items()},
+            **{f"by_{name}": rows for name, rows in self.breakdowns.items() if rows},
+            **({"against": against} if against else {}),
+            "settings": {"punctuation": self.punctuation, "full_labels": self.full_labels},
+        }
+
+
+def evaluate(
+    gold: Trees,
+    system: Trees,
+    *,
+    against: Trees | None = None,
+    punctuation: bool = True,
+    full_labels: bool = False,
+    train: Trees | None = None,
+    seed: int = 0,
+) -> Evaluation:
+    """Scores a parse. The defaults give the figures of the official CoNLL 2018 scorer.
+
+    Args:
+        gold: The right trees, or their file. Words without a head count for tags only.
+        system: A parse of the same text, tokenised in any way.
+        against: Another parse, to test the difference from; see `Evaluation.comparison`.
+        punctuation: Whether punctuation counts.
+        full_labels: Whether subtypes count, such as `poss` in `nmod:poss`.
+        train: The training data, for scores on known and unknown words.
+        seed: For the bootstrap interval.
+    """
+    trees, seen = as_treebank(gold), None if train is None else as_treebank(train)
+
+    def score(parse: Trees) -> Evaluation:
+        return Evaluation(Pairing(trees, as_treebank(parse)), punctuation, full_labels, seen)
+
+    evaluation = score(system)
+    if against is not None:
+        evaluation.comparison = evaluation.compare(score(against), seed)
+    return evaluation
