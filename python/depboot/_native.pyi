@@ -116,6 +116,30 @@ class WordVectors(_Stored):
 
 # Tagger and transition parser
 
+class Tagger(_Stored):
+    """Settings: seed, epochs, silver_epochs, and folds for `jackknife`."""
+
+    @staticmethod
+    def train(
+        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
+    ) -> Tagger: ...
+    @staticmethod
+    def jackknife(
+        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
+    ) -> Corpus:
+        """The gold sentences, then the silver ones, tagged by taggers that never saw them."""
+
+    def tag(self, job: Job, corpus: Corpus) -> Corpus: ...
+
+class TransitionParser(_Stored):
+    """Settings: seed, epochs, silver_epochs, reverse, lemmas."""
+
+    @staticmethod
+    def train(
+        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
+    ) -> TransitionParser: ...
+    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
+
 # Graph parser
 
 class GraphParser(_Stored):

@@ -13,6 +13,8 @@ pub struct WordType {
     /// The first few runs of capitals, small letters, digits and other characters.
     pub shape: u32,
     pub classes: ClassIds,
+    /// Hashes of the last one to five characters of `key`.
+    pub endings: [u32; 5],
 }
 
 impl WordType {
@@ -43,7 +45,14 @@ impl WordType {
         }
         let hash = hash_text(&key);
         let classes = classes.map_or_else(ClassIds::default, |classes| classes.of(hash));
-        Self { key, hash, shape, classes }
+        let endings = running_hashes(key.chars().rev());
+        Self { key, hash, shape, classes, endings }
+    }
+
+    /// Whether the word has neither letters nor digits.
+    #[inline]
+    pub fn is_mark(&self) -> bool {
+        self.shape == 5 || self.shape == 7
     }
 
     /// The last `count` characters of the key, or all of it.
@@ -56,6 +65,15 @@ impl WordType {
     pub fn prefix(&self, count: usize) -> &str {
         &self.key[..self.key.char_indices().nth(count).map_or(self.key.len(), |(at, _)| at)]
     }
+}
+
+/// Hashes of the first one, two, three and so on of `characters`.
+pub fn running_hashes<const N: usize>(mut characters: impl Iterator<Item = char>) -> [u32; N] {
+    let mut hash = 0;
+    std::array::from_fn(|_| {
+        hash = mix(hash, characters.next().map_or(0, u64::from));
+        hash as u32
+    })
 }
 
 /// Unicode's composed form, so that accents count the same however they were typed.

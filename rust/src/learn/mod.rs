@@ -1,12 +1,18 @@
 //! The learning machinery that the models share.
 
+mod features;
+mod index;
 pub mod neural;
 mod perceptron;
+mod schedule;
 mod weights;
 
 use rand::SeedableRng;
 
+pub use features::{Features, conjoin, drop_out};
+pub use index::Index;
 pub use perceptron::Perceptron;
+pub use schedule::{jackknife, joined, schedule};
 pub use weights::{Scorer, Weights};
 
 /// A generator whose stream stays the same across releases.

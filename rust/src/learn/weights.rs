@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 
-use crate::simd::prefetch;
+use super::Index;
 use crate::store;
 
 /// Rows hold the first classes densely, and list the weights that they have for the others.
@@ -11,9 +11,6 @@ pub(super) const DENSE_CLASSES: usize = 128;
 /// So few weights stand in the index itself.
 const INLINE_CLASSES: usize = 4;
 const LANES: usize = 32;
-const SLOTS: usize = 8;
-/// With buckets half full, under 1% of rows find no place, and those are the weaker ones.
-const ROWS_PER_BUCKET: usize = SLOTS / 2;
 /// This many rows can be summed in 16 bits.
 const BATCH: usize = 128;
 
@@ -44,14 +41,6 @@ pub trait Scorer {
     }
 }
 
-/// One cache line of the index, which is searched without a branch.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Bucket {
-    checks: [u32; SLOTS],
-    keys: [u32; SLOTS],
-}
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct CacheLine([i8; 64]);
@@ -60,8 +49,7 @@ struct CacheLine([i8; 64]);
 pub struct Weights {
     classes: usize,
     unit: f32,
-    #[serde(with = "store::raw")]
-    index: Vec<Bucket>,
+    index: Index,
     /// Row 0 is all zero, and stands for every unknown feature.
     #[serde(with = "store::raw")]
     dense: Vec<CacheLine>,
@@ -95,11 +83,11 @@ impl Weights {
             .collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let width = dense_width(classes);
-        ranked.truncate(bytes / (width + size_of::<Bucket>() / ROWS_PER_BUCKET));
+        ranked.truncate(bytes / (width + Index::BYTES_PER_ENTRY));
         let mut weights = Self {
             classes,
             unit: largest / 127.0,
-            index: vec![Bucket::zeroed(); ranked.len() / ROWS_PER_BUCKET + 256],
+            index: Index::with_capacity(ranked.len()),
             dense: vec![CacheLine::zeroed(); ((ranked.len() + 1) * width).div_ceil(64)],
             rare_starts: if classes > DENSE_CLASSES { vec![0, 0] } else { Vec::new() },
             rare: Vec::new(),
@@ -126,13 +114,7 @@ impl Weights {
         if self.classes > DENSE_CLASSES {
             self.rare_starts.push(self.rare.len() as u32);
         }
-        let (at, check) = (self.bucket_of(feature), feature as u32);
-        let bucket = &mut self.index[at];
-        let free = bucket.keys.iter().position(|&key| key == 0);
-        if let Some(slot) = free.filter(|&slot| !bucket.checks[..slot].contains(&check)) {
-            bucket.checks[slot] = check;
-            bucket.keys[slot] = if width == 0 { cast(inline) } else { number as u32 };
-        }
+        self.index.insert(feature, if width == 0 { cast(inline) } else { number as u32 });
     }
 
     /// What one point of score is worth, in the units of training.
@@ -140,15 +122,10 @@ impl Weights {
         self.unit
     }
 
-    #[inline(always)]
-    fn bucket_of(&self, feature: u64) -> usize {
-        (((feature >> 32) * self.index.len() as u64) >> 32) as usize
-    }
-
     /// Starts to load what [`Scorer::key`] will need.
     #[inline(always)]
     pub fn prefetch(&self, feature: u64) {
-        prefetch(self.index.as_ptr().wrapping_add(self.bucket_of(feature)));
+        self.index.prefetch(feature);
     }
 
     #[inline(always)]
@@ -193,10 +170,7 @@ impl Scorer for Weights {
 
     #[inline(always)]
     fn key(&self, feature: u64) -> u32 {
-        let Bucket { checks, keys } = &self.index[self.bucket_of(feature)];
-        (0..SLOTS).fold(0, |key, slot| {
-            key | keys[slot] & u32::from(checks[slot] == feature as u32).wrapping_neg()
-        })
+        self.index.get(feature)
     }
 
     #[inline(always)]

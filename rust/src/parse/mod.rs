@@ -4,6 +4,7 @@ mod alternatives;
 pub mod graph;
 pub mod neural;
 mod scheme;
+pub mod transition;
 mod vote;
 
 pub use alternatives::{Alternatives, Candidate, Candidates, WIDTH};

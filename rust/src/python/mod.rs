@@ -38,6 +38,7 @@ mod classes;
 mod corpus;
 mod graph;
 mod job;
+mod linear;
 mod neural;
 
 use pyo3::exceptions::PyKeyboardInterrupt;
@@ -77,6 +78,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<corpus::PyCorpus>()?;
     module.add_function(wrap_pyfunction!(align::align_words, module)?)?;
     classes::register(module)?;
+    linear::register(module)?;
     neural::register(module)?;
     module.add_class::<graph::PyGraphParser>()?;
     Ok(())

@@ -58,6 +58,12 @@ impl TagSet {
         self.given(corpus).iter().map(|tag| *index.get(tag).unwrap_or(&UNKNOWN)).collect()
     }
 
+    /// UPOS, or XPOS without it.
+    #[inline]
+    pub fn part_of_speech([upos, xpos, _]: Tag) -> u32 {
+        if upos == UNKNOWN { xpos } else { upos }
+    }
+
     /// How many of the filled columns of `given` the tag contradicts.
     pub fn conflicts(tag: Tag, given: Tag) -> usize {
         tag.iter().zip(given).filter(|&(&ours, given)| given != UNKNOWN && given != ours).count()

@@ -1,0 +1,149 @@
+//! Greedy parsing, within the constraints of what is already annotated.
+
+use std::ops::Range;
+
+use super::doubts::Doubts;
+use super::guide::{Guide, best_open};
+use super::known::Known;
+use super::oracle::best_moves;
+use super::state::{MOVES, NONE, State};
+use super::words::{Reader, Word};
+use super::{Grammar, TransitionParser, crossing};
+use crate::corpus::{Corpus, UNKNOWN};
+use crate::decode::best_tree;
+use crate::parse::{Attachment, Candidates};
+use crate::simd::vectorized;
+
+/// About how often lowering an arc is right.
+const TRUST_IN_LOWERING: f32 = 0.6;
+
+/// The parser at work on one thread.
+pub struct Run<'a, G> {
+    parser: &'a TransitionParser,
+    guide: G,
+    state: State,
+    label_scores: Vec<f32>,
+    marked: Vec<usize>,
+    doubts: Option<Doubts>,
+}
+
+impl<'a, G: Guide> Run<'a, G> {
+    pub fn new(parser: &'a TransitionParser, guide: G, scored: bool) -> Self {
+        let (state, doubts) = (State::default(), scored.then(Doubts::default));
+        Self { parser, guide, state, label_scores: Vec::new(), marked: Vec::new(), doubts }
+    }
+
+    /// The arcs of some sentences, and their candidates if scored. `labels` holds the corpus's
+    /// own, and is `None` if it has no heads or labels at all.
+    pub fn block(
+        mut self,
+        corpus: &Corpus,
+        labels: Option<&[u32]>,
+        sentences: Range<usize>,
+    ) -> (Vec<Attachment>, Vec<Candidates>) {
+        let Grammar { reading, scheme, .. } = &self.parser.grammar;
+        let mut reader = Reader::new(reading, corpus);
+        let mut arcs = Vec::with_capacity(corpus.words_of(sentences.clone()).len());
+        let mut candidates = Vec::new();
+        for rows in sentences.map(|sentence| corpus.sentence(sentence)) {
+            let known =
+                labels.map(|labels| Known::new(reading, scheme, corpus, labels, rows.clone()));
+            let count = rows.len();
+            self.state.start(count, scheme.single_root);
+            vectorized(
+                #[inline(always)]
+                || self.sentence(reader.read(rows), known.as_ref()),
+            );
+            if let Some(known) = &known {
+                self.enforce(known);
+            }
+            for word in reading.rows(1..count + 1) {
+                let (node, head) = (self.state.nodes[word], |head| reading.head(head, count));
+                let arc = Attachment { head: head(node.head as usize), label: node.label - 1 };
+                arcs.push(arc);
+                if let Some(doubts) = &self.doubts {
+                    let given = known.as_ref().map_or([false; 2], |known| {
+                        [known.heads[word] as usize != NONE, known.label(word).is_some()]
+                    });
+                    candidates.push(doubts.candidates(word, arc, given, head));
+                }
+            }
+        }
+        (arcs, candidates)
+    }
+
+    #[inline(always)]
+    fn sentence(&mut self, words: &[Word], known: Option<&Known>) {
+        let Self { parser, guide, state, label_scores, marked, doubts } = self;
+        let choices = &parser.grammar.choices;
+        guide.begin(words);
+        doubts.iter_mut().for_each(|doubts| doubts.start(state));
+        while !state.is_final() {
+            if state.stack().is_empty() {
+                state.shift();
+                continue;
+            }
+            let scores = guide.score_moves(state, words);
+            let open = known.map_or(state.legal(), |known| best_moves(state, &known.reachable));
+            if let Some(doubts) = doubts {
+                doubts.weigh(guide, choices, (state, words), scores, open);
+            }
+            let Some(link) = state.link(MOVES[best_open(&scores, |step| open[step])]) else {
+                state.shift();
+                continue;
+            };
+            let labels = choices.of(state, words, link);
+            if guide.score_labels(state, words, link, labels, label_scores) > 0.0
+                && link.head != state.root
+            {
+                marked.push(link.dependent);
+            }
+            let label = known.and_then(|known| known.label(link.dependent));
+            let label = label.unwrap_or(labels[best_open(label_scores, |_| true)].into());
+            state.attach(link, label);
+            guide.attached(link, label);
+        }
+        for word in marked.drain(..) {
+            if known.is_none_or(|known| known.heads[word] as usize == NONE) {
+                let from = state.nodes[word].head as usize;
+                crossing::lower(&parser.lowering, state, words, word);
+                if let Some(doubts) = doubts {
+                    doubts.moved(word, from, state.nodes[word].head as usize, TRUST_IN_LOWERING);
+                }
+            }
+        }
+    }
+
+    /// Makes the constraints hold that no sequence of moves could meet, changing little else.
+    fn enforce(&mut self, known: &Known) {
+        let (Grammar { scheme, choices, .. }, root) = (&self.parser.grammar, self.state.root);
+        let nodes = &mut self.state.nodes;
+        let no_root = |word| known.label(word).is_some_and(|label| !scheme.allows(label, true));
+        let holds = |word: usize| match known.heads[word] as usize {
+            NONE => nodes[word].head as usize != root || !no_root(word),
+            head => nodes[word].head as usize == head,
+        };
+        if (1..root).all(holds) {
+            return;
+        }
+        // The decoder numbers the root 0.
+        let mut scores = Vec::with_capacity(root * root);
+        for (word, node) in (1..root).zip(&nodes[1..]) {
+            let parsed = node.head as usize % root;
+            scores.extend((0..root).map(|head| match head {
+                0 if no_root(word) => -1e4,
+                _ if head == parsed => 1.0,
+                _ => -(head.abs_diff(word) as f32) / root as f32,
+            }));
+        }
+        let given = |&head: &u32| if head as usize == NONE { UNKNOWN } else { head % root as u32 };
+        let given: Vec<u32> = known.heads[1..root].iter().map(given).collect();
+        for (word, head) in (1..).zip(best_tree(&scores, &given, scheme.single_root)) {
+            let node = &mut nodes[word];
+            node.head = if head == 0 { root as u32 } else { head };
+            if known.label(word).is_none() && !scheme.allows(node.label as usize - 1, head == 0) {
+                node.label = u32::from(choices.allowed(head == 0)[0]) + 1;
+            }
+        }
+    }
+}

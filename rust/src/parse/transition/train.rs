@@ -1,0 +1,170 @@
+//! Online training with a dynamic oracle, the same for every guide.
+
+use rand::RngExt;
+use serde::Deserialize;
+
+use super::guide::{LabelCounts, Learner, best_open};
+use super::known::Known;
+use super::linear::LinearLearner;
+use super::morphology::Morphology;
+use super::oracle::best_moves;
+use super::state::{Link, MOVES, NONE, State};
+use super::words::{Reader, Reading, Word};
+use super::{Grammar, Model, TransitionParser, crossing};
+use crate::corpus::Corpus;
+use crate::error::Result;
+use crate::learn::{self, Perceptron, Rng, Weights};
+use crate::parse::{Lessons, Scheme};
+use crate::simd::vectorized;
+use crate::watch::Watch;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TransitionSettings {
+    pub seed: u64,
+    pub epochs: usize,
+    pub silver_epochs: usize,
+    /// Reads sentences from their end.
+    pub reverse: bool,
+    pub lemmas: bool,
+}
+
+impl Default for TransitionSettings {
+    fn default() -> Self {
+        Self { seed: 1, epochs: 12, silver_epochs: 1, reverse: false, lemmas: false }
+    }
+}
+
+/// The share of the training during which the parser follows only right moves.
+const WARM_UP: f32 = 0.08;
+/// The share of the later sentences in which it follows its own.
+const EXPLORATION: f64 = 0.9;
+
+struct Course<'a> {
+    grammar: &'a Grammar,
+    corpus: &'a Corpus,
+    answers: &'a [Known],
+    order: Vec<usize>,
+    rng: Rng,
+    state: State,
+    label_scores: Vec<f32>,
+    lowering: Perceptron,
+}
+
+impl TransitionParser {
+    pub fn train(lessons: Lessons, settings: &TransitionSettings, watch: &Watch) -> Result<Self> {
+        let (gold, scheme) = (lessons.gold, Scheme::collect(lessons)?);
+        let corpus = &learn::joined(gold, lessons.silver);
+        let labels = scheme.encode(corpus);
+        let reading = Reading {
+            morphology: Morphology::collect(corpus, &labels),
+            reverse: settings.reverse,
+            lemmas: settings.lemmas,
+            hints: gold.hint.has_any(),
+            classes: corpus.types().iter().any(|word| word.classes != [0; 4]),
+        };
+        let (mut answers, mut counts) = (Vec::new(), LabelCounts::default());
+        let mut reader = Reader::new(&reading, corpus);
+        for rows in corpus.sentences() {
+            watch.advance(0)?;
+            let known = Known::new(&reading, &scheme, corpus, &labels, rows.clone());
+            let words = reader.read(rows);
+            for (dependent, &head) in known.reachable.iter().enumerate() {
+                if let Some(label) = known.label(dependent) {
+                    counts.add(words, Link { head: head as usize, dependent }, label);
+                }
+            }
+            answers.push(known);
+        }
+        let grammar = Grammar { choices: counts.choices(&scheme), scheme, reading };
+
+        let mut rng = learn::seeded(settings.seed);
+        let annotated = |&at: &usize| answers[at].heads.iter().any(|&head| head as usize != NONE);
+        let sentences: Vec<usize> = (0..answers.len()).filter(annotated).collect();
+        let epochs = (settings.epochs, settings.silver_epochs);
+        let course = Course {
+            grammar: &grammar,
+            corpus,
+            answers: &answers,
+            order: learn::schedule(&sentences, gold.sentence_count(), epochs, &mut rng),
+            rng,
+            state: State::default(),
+            label_scores: Vec::new(),
+            lowering: Perceptron::new(1),
+        };
+        let mut learner =
+            LinearLearner::new(&grammar.reading, grammar.scheme.labels.len(), settings.seed);
+        let lowering = course.teach(&mut learner, watch)?;
+        let model = Model::Linear(learner.freeze());
+        Ok(Self { grammar, model, lowering })
+    }
+}
+
+impl Course<'_> {
+    /// Returns the model that lowers arcs, which learns from the learner's parses.
+    fn teach(mut self, learner: &mut impl Learner, watch: &Watch) -> Result<Weights> {
+        let (order, mut reader) =
+            (std::mem::take(&mut self.order), Reader::new(&self.grammar.reading, self.corpus));
+        watch.expect(order.len());
+        for (count, &sentence) in order.iter().enumerate() {
+            watch.advance(1)?;
+            let (rows, done) = (self.corpus.sentence(sentence), count as f32 / order.len() as f32);
+            self.state.start(rows.len(), self.grammar.scheme.single_root);
+            let explore = done > WARM_UP && self.rng.random_bool(EXPLORATION);
+            vectorized(
+                #[inline(always)]
+                || {
+                    self.lesson(learner, reader.read(rows), &self.answers[sentence], explore);
+                    learner.finish(done);
+                },
+            );
+        }
+        Ok(self.lowering.freeze(1 << 19))
+    }
+
+    /// One sentence. With `explore` the parser follows its own mistakes, and learns to recover.
+    #[inline(always)]
+    fn lesson(&mut self, learner: &mut impl Learner, words: &[Word], known: &Known, explore: bool) {
+        let (state, scores) = (&mut self.state, &mut self.label_scores);
+        let mut marked = Vec::new();
+        learner.begin(words);
+        while !state.is_final() {
+            let legal = state.legal();
+            if state.stack().is_empty() {
+                state.shift();
+                continue;
+            }
+            let (move_scores, right) =
+                (learner.score_moves(state, words), best_moves(state, &known.reachable));
+            if right != legal {
+                learner.learn_moves(move_scores, legal, right);
+            }
+            let open = if explore { legal } else { right };
+            let Some(link) = state.link(MOVES[best_open(&move_scores, |step| open[step])]) else {
+                state.shift();
+                continue;
+            };
+            let (word, labels) = (link.dependent, self.grammar.choices.of(state, words, link));
+            let lifted_score = learner.score_labels(state, words, link, labels, scores);
+            let on_course = link.head == known.reachable[word] as usize;
+            let lifted = on_course && known.heads[word] != known.reachable[word];
+            let answer = labels.iter().position(|&label| u32::from(label) == known.labels[word]);
+            if let Some(answer) = answer.or((labels.len() == 1).then_some(0)).filter(|_| on_course)
+            {
+                learner.learn_label(labels, scores, answer, (lifted_score, lifted));
+            }
+            if (lifted || lifted_score > 0.0)
+                && link.head != state.root
+                && known.heads[word] as usize != NONE
+            {
+                marked.push(word);
+            }
+            let label = usize::from(labels[best_open(scores, |_| true)]);
+            state.attach(link, label);
+            learner.attached(link, label);
+        }
+        for word in marked {
+            crossing::learn(&mut self.lowering, state, words, word, known.heads[word] as usize);
+        }
+    }
+}
