@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from depboot.scoring import Evaluation as Evaluation
     from depboot.scoring import evaluate as evaluate
     from depboot.treebank import Treebank as Treebank
+    from depboot.vectors import read_vectors as read_vectors
+    from depboot.word_classes import Classes as Classes
+    from depboot.word_classes import classes as classes
 
 _HOMES = {
     "__version__": "_native",
@@ -24,6 +27,9 @@ _HOMES = {
     "Evaluation": "scoring",
     "evaluate": "scoring",
     "Treebank": "treebank",
+    "read_vectors": "vectors",
+    "Classes": "word_classes",
+    "classes": "word_classes",
 }
 
 if not TYPE_CHECKING:

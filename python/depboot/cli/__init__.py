@@ -17,6 +17,7 @@ from depboot.report.text import tell
 # Name: (module of this package with a function of that name, summary). Listed in this order.
 COMMANDS = {
     "evaluate": ("evaluate", "Score a parse against gold trees."),
+    "classes": ("classes", "Sort the words of raw text into classes."),
     "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
 }
 

@@ -1,6 +1,7 @@
 """Output that appears whole or not at all."""
 
 import errno
+import gzip
 import os
 import shutil
 import sys
@@ -8,12 +9,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from depboot.errors import DepbootError
 from depboot.io.stream import Location, as_path
 
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+_GZIP_LEVEL = 4  # higher levels take longer than parsing does, to save little
 
 
 @contextmanager
@@ -50,6 +52,17 @@ def atomic(location: Location) -> Iterator[BinaryIO]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_content(location: Location) -> Iterator[BinaryIO]:
+    """As `atomic`, and gzipped if the name ends in `.gz`."""
+    with atomic(location) as file:
+        if str(as_path(location)).lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as zipped:
+                yield cast(BinaryIO, zipped)
+        else:
+            yield file
 
 
 def refuse_overwrite(output: Location, *inputs: Location) -> None:

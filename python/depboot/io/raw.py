@@ -39,8 +39,9 @@ def read_raw(
     encoding: str = "utf-8",
     format: Format | None = None,
     progress: Progress | None = None,
+    annotated: bool = False,
 ) -> Iterator[Treebank]:
-    """Blocks of bare word forms. Sentences may be of any length: the caller drops the long ones."""
+    """Blocks of word forms, bare unless `annotated`. The caller drops over-long sentences."""
     reader = Reader(format, encoding, tokenized, presegmented, segment, text_column, comments=False)
     inputs: list[Path | Treebank | None] = []
     for source in [sources] if isinstance(sources, str | os.PathLike | Treebank) else sources:
@@ -57,5 +58,8 @@ def read_raw(
     for item, size in zip(inputs, sizes, strict=True):
         advance = partial(report, done, size)
         for block in [item] if isinstance(item, Treebank) else reader.blocks(item, advance):
-            yield replace(Treebank.from_corpus(block.to_corpus(())), source=block.source)
+            if annotated:
+                yield block
+            else:
+                yield replace(Treebank.from_corpus(block.to_corpus(())), source=block.source)
         done += size

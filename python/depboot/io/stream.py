@@ -72,6 +72,17 @@ def read_chunks(
         yield pending + b"\n"
 
 
+def read_lines(location: Location, encoding: str) -> Iterator[tuple[int, str]]:
+    """The number and text of each line that is not blank, without marks or padding at its ends."""
+    source, first = name_of(location), 1
+    for chunk in read_chunks(location, encoding, 1 << 20):
+        lines = decode(chunk, source, first).split("\n")
+        for number, line in enumerate(lines, first):
+            if text := line.lstrip("\ufeff").rstrip(" \t\r"):
+                yield number, text
+        first += len(lines) - 1
+
+
 def count_lines(data: bytes) -> int:
     """As `data.count`, which is several times slower."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))

@@ -1,20 +1,17 @@
 """Writing treebanks block by block, and converting between formats."""
 
-import gzip
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import BinaryIO, cast, get_args
 
 from depboot.formats import ConllFormat, Format, Pos, Side
 from depboot.io import detection
-from depboot.io.output import atomic, refuse_overwrite
+from depboot.io.output import atomic_content, refuse_overwrite
 from depboot.io.reading import read_blocks
-from depboot.io.stream import Location, as_path
+from depboot.io.stream import Location
 from depboot.progress import Runner
 from depboot.treebank import Treebank
 from depboot.treebank.render import converted, to_bytes
-
-_GZIP_LEVEL = 4  # higher levels take longer than parsing does, to save little
 
 
 class BlockWriter:
@@ -60,11 +57,7 @@ def write_blocks(
     Without `format`, the name decides (`.gz` too), or else the blocks keep the format they have.
     """
     detection.check_format(format, get_args(ConllFormat))
-    with ExitStack() as stack:
-        file = stack.enter_context(atomic(path))
-        if str(as_path(path)).lower().endswith(".gz"):
-            zipped = gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0)
-            file = cast(BinaryIO, stack.enter_context(zipped))
+    with atomic_content(path) as file:
         yield BlockWriter(file, detection.suffix_of(path), format, pos)
 
 
@@ -80,12 +73,14 @@ def convert(
     text_column: str = "text",
     pos: Pos = "coarse",
     columns: Side | None = None,
+    edit: Callable[[Treebank], Treebank] | None = None,
     runner: Runner | None = None,
 ) -> list[str]:
     """Rewrites a file in flat memory, and returns what the new format had no place for.
 
     The format is `to`, or that of the output's name, or else the input's own; plain text becomes
-    CoNLL-U. `pos` also says which tag is written to CoNLL-2009. `read` describes the rest.
+    CoNLL-U. `pos` also says which tag is written to CoNLL-2009. `edit` changes each block on
+    its way, as `Classes.to_feats` does. `read` describes the rest.
     """
     refuse_overwrite(output, input)
     listener = (runner or Runner()).listener
@@ -102,7 +97,7 @@ def convert(
             columns=columns,
             progress=progress,
         ):
-            writer.write(block)
+            writer.write(edit(block) if edit else block)
             notes = notes or block.notes
     for note in [*notes, *writer.notes]:
         listener.note(note)
