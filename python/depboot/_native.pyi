@@ -160,6 +160,35 @@ class GraphParser(_Stored):
 
 # Segmenter and lemmatiser
 
+class Segmenter(_Stored):
+    """Used through `depboot.segment`."""
+
+    @staticmethod
+    def rules() -> Segmenter: ...
+    @staticmethod
+    def train(
+        job: Job,
+        gold: Corpus,
+        multiwords: Sequence[tuple[int, int, str]],
+        glued: NDArray[np.bool_],
+        sentences: Sequence[tuple[str, bool]],
+        seed: int,
+    ) -> Segmenter:
+        """`sentences` holds the text of each, or `""`, and whether it starts a paragraph."""
+
+    def segment(
+        self, job: Job, text: str, presegmented: bool, first_id: int, longest_sentence: int
+    ) -> tuple[
+        Corpus, list[str], tuple[NDArray[np.uint32], list[str]], list[tuple[int, int, str, str]]
+    ]:
+        """The words, and the comments, MISC and multiword tokens for `Treebank.from_corpus`."""
+
+class Lemmatizer(_Stored):
+    @staticmethod
+    def train(job: Job, gold: Corpus, *, seed: int = ...) -> Lemmatizer: ...
+    def lemmatize(self, job: Job, corpus: Corpus) -> Corpus:
+        """Fills blank lemmas from forms and tags, unless the treebank had no lemmas."""
+
 # Neural parser and ensembles
 
 class NeuralParser(_Stored):

@@ -8,6 +8,7 @@ pub mod corpus;
 pub mod decode;
 pub mod error;
 pub mod learn;
+pub mod lemma;
 pub mod lexicon;
 pub mod parallel;
 pub mod parse;
@@ -15,6 +16,8 @@ pub mod parse;
 mod planted;
 #[cfg(feature = "python")]
 mod python;
+mod rewrite;
+pub mod segment;
 pub mod simd;
 pub mod store;
 pub mod tag;

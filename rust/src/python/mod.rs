@@ -40,6 +40,7 @@ mod graph;
 mod job;
 mod linear;
 mod neural;
+mod text;
 
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
@@ -81,5 +82,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     linear::register(module)?;
     neural::register(module)?;
     module.add_class::<graph::PyGraphParser>()?;
+    text::register(module)?;
     Ok(())
 }

@@ -1,0 +1,133 @@
+//! The lemmatiser: a dictionary of the treebank's words, and learned edits for all others.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
+use crate::error::Result;
+use crate::lexicon::{composed, hash_text, mix};
+use crate::rewrite::{Example, Rewriter, Word};
+use crate::watch::Watch;
+use crate::{parallel, store};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub seed: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Lemmatizer {
+    /// Sorted [`Tagged::keys`], and for each the index of its commonest lemma.
+    #[serde(with = "store::raw")]
+    keys: Vec<u64>,
+    #[serde(with = "store::raw")]
+    entries: Vec<u32>,
+    lemmas: Vec<String>,
+    rewriter: Rewriter,
+}
+
+/// A form with its tags, which is all that decides a lemma.
+struct Tagged<'a> {
+    form: std::borrow::Cow<'a, str>,
+    part_of_speech: u64,
+    /// XPOS, FEATS, and the shape of the form.
+    clues: [u64; 3],
+}
+
+impl<'a> Tagged<'a> {
+    fn new(corpus: &'a Corpus, row: usize) -> Self {
+        let [upos, xpos, feats] =
+            [&corpus.upos, &corpus.xpos, &corpus.feats].map(|tags| tags.get(row).map(hash_text));
+        let code = corpus.form().codes[row] as usize;
+        Self {
+            form: composed(&corpus.form().values[code]),
+            part_of_speech: upos.or(xpos).unwrap_or(0) >> 1,
+            clues: [xpos.unwrap_or(0), feats.unwrap_or(0), corpus.types()[code].shape.into()],
+        }
+    }
+
+    /// Where to look in the dictionary, the most telling key first.
+    fn keys(&self) -> [u64; 3] {
+        let form = hash_text(&self.form);
+        let coarse = mix(form, self.part_of_speech);
+        [mix(coarse, mix(self.clues[0], self.clues[1])), coarse, form]
+    }
+
+    fn word(&self) -> Word<'_> {
+        Word { text: &self.form, group: self.part_of_speech, clues: &self.clues }
+    }
+}
+
+impl Lemmatizer {
+    pub fn train(gold: &Corpus, settings: &Settings, watch: &Watch) -> Result<Self> {
+        let mut lemmas = Interner::default();
+        let mut counts: HashMap<(u64, u32), usize> = HashMap::default();
+        let mut distinct = BTreeMap::new();
+        for row in 0..gold.word_count() {
+            if let Some(lemma) = gold.lemma.get(row) {
+                let (word, lemma) = (Tagged::new(gold, row), lemmas.add(&composed(lemma)));
+                let keys = word.keys();
+                keys.iter().for_each(|&key| *counts.entry((key, lemma)).or_default() += 1);
+                distinct.entry((keys[1], lemma)).or_insert(word);
+            }
+        }
+        let lemmas = lemmas.into_values();
+        let examples: Vec<Example> = (distinct.iter())
+            .map(|(&(_, lemma), word)| Example {
+                word: word.word(),
+                target: &lemmas[lemma as usize],
+                kind: 0,
+            })
+            .collect();
+        let rewriter = Rewriter::train(&examples, settings.seed, watch)?;
+        let mut entries: Vec<(u64, u32)> = counts.keys().copied().collect();
+        entries.sort_by_cached_key(|entry| (entry.0, Reverse(counts[entry]), entry.1));
+        entries.dedup_by_key(|entry| entry.0);
+        let (keys, entries) = entries.into_iter().unzip();
+        Ok(Self { keys, entries, lemmas, rewriter })
+    }
+
+    /// Fills the blanks in the lemma column, unless the treebank had no lemmas.
+    pub fn lemmatize(&self, corpus: &Corpus, watch: &Watch) -> Result<Corpus> {
+        if self.lemmas.is_empty() {
+            return Ok(corpus.clone());
+        }
+        let columns = [corpus.form(), &corpus.upos, &corpus.xpos, &corpus.feats];
+        let (mut numbers, mut first_rows) = (HashMap::default(), Vec::new());
+        let mut codes = vec![UNKNOWN; corpus.word_count()];
+        for (row, code) in codes.iter_mut().enumerate() {
+            let key = columns.iter().fold(0u128, |key, c| key << 32 | u128::from(c.codes[row]));
+            *code = *numbers.entry(key).or_insert_with(|| {
+                first_rows.push(row);
+                first_rows.len() as u32 - 1
+            });
+        }
+        watch.expect(first_rows.len());
+        let parts = parallel::map(first_rows.chunks(1024), |rows| -> Result<Vec<String>> {
+            watch.advance(rows.len())?;
+            Ok(rows.iter().map(|&row| self.lemma_of(&Tagged::new(corpus, row))).collect())
+        });
+        let (mut lemmas, mut renumbered) = (Interner::default(), Vec::new());
+        for part in parts {
+            renumbered.extend(lemmas.add_all(&part?));
+        }
+        codes.iter_mut().for_each(|code| *code = renumbered[*code as usize]);
+        let mut result = corpus.clone();
+        result.lemma = corpus.lemma.or(Column::new(codes, lemmas.into_values()));
+        Ok(result)
+    }
+
+    fn lemma_of(&self, word: &Tagged) -> String {
+        let entry = word
+            .keys()
+            .iter()
+            .take(crate::parse::graph::knob("LK", 3.0) as usize)
+            .find_map(|key| self.keys.binary_search(key).ok());
+        let known = entry.and_then(|entry| self.lemmas.get(*self.entries.get(entry)? as usize));
+        known.cloned().unwrap_or_else(|| self.rewriter.rewrite(word.word()))
+    }
+}

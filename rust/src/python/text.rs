@@ -1,0 +1,68 @@
+//! The segmenter and the lemmatiser.
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+
+use super::corpus::PyCorpus;
+use super::job::Job;
+use crate::lemma::Lemmatizer;
+use crate::segment::{Document, Multiword, Options, Segmenter, Writing};
+
+/// Roughly how many bytes of text take as long to segment as one word takes to parse.
+const BYTES_PER_WORD: usize = 50;
+
+stored_class!(PySegmenter(Segmenter) as "Segmenter" {
+    #[staticmethod]
+    fn rules() -> Self {
+        Segmenter::default().into()
+    }
+
+    #[staticmethod]
+    fn train(
+        py: Python<'_>,
+        job: &Job,
+        gold: &PyCorpus,
+        multiwords: Vec<Multiword>,
+        glued: PyReadonlyArray1<bool>,
+        sentences: Vec<(String, bool)>,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let writing = Writing { multiwords, glued: glued.as_array().to_vec(), sentences };
+        Ok(job.run(py, |watch| Segmenter::train(&gold.0, &writing, seed, watch))?.into())
+    }
+
+    fn segment<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        text: &str,
+        presegmented: bool,
+        first_id: usize,
+        longest_sentence: usize,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        let options = Options { presegmented, first_id, longest_sentence };
+        let Document { corpus, comments, misc, multiwords } =
+            job.predict(py, text.len() / BYTES_PER_WORD, |watch| self.0.segment(text, &options, watch))?;
+        let misc = (PyArray1::from_slice(py, &misc.codes), &*misc.values);
+        (PyCorpus::from(corpus), comments, misc, multiwords).into_pyobject(py)
+    }
+});
+
+stored_class!(PyLemmatizer(Lemmatizer) as "Lemmatizer" {
+    #[staticmethod]
+    #[pyo3(signature = (job, gold, **settings))]
+    fn train(py: Python<'_>, job: &Job, gold: &PyCorpus, settings: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        let settings = super::settings(settings)?;
+        Ok(job.run(py, |watch| Lemmatizer::train(&gold.0, &settings, watch))?.into())
+    }
+
+    fn lemmatize(&self, py: Python<'_>, job: &Job, corpus: &PyCorpus) -> PyResult<PyCorpus> {
+        Ok(job.predict(py, corpus.0.word_count(), |watch| self.0.lemmatize(&corpus.0, watch))?.into())
+    }
+});
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PySegmenter>()?;
+    module.add_class::<PyLemmatizer>()
+}

@@ -1,0 +1,241 @@
+//! The learned choice at each gap between pieces: no boundary, a token's, or a sentence's.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+
+use super::Boundary;
+use super::characters::{Character, Sort};
+use super::gold::GoldText;
+use super::pieces::{Cut, Pieces, Spacing};
+use super::rules;
+use crate::error::Result;
+use crate::learn::{Perceptron, Scorer, Weights, best, seeded};
+use crate::lexicon::{WordType, composed, hash_text, mix};
+use crate::parallel;
+use crate::parse::graph::knob;
+use crate::simd::vectorized;
+use crate::watch::Watch;
+
+const CHOICES: [Boundary; 3] = [Boundary::Token, Boundary::None, Boundary::Sentence];
+const MODEL_BYTES: usize = 2 << 20;
+/// A script counts as written without spaces if more of its letter pairs straddle a boundary.
+const UNSPACED_SHARE: f64 = 0.08;
+
+/// What the features know of a distinct string.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    pub word: u64,
+    /// The word itself if it is punctuation, and otherwise its case and rough length.
+    pub shape: u64,
+    pub ending: u64,
+    /// Whether it is one letter of a script without spaces, where longer contexts are needed.
+    is_letter: bool,
+}
+
+impl Look {
+    pub fn new(text: &str) -> Self {
+        let word = WordType::new(text, None);
+        let length = word.key.chars().take(6).count();
+        let is_word = word.key.starts_with(char::is_alphanumeric);
+        Self {
+            word: word.hash,
+            shape: if is_word { mix(word.shape.into(), length.min(5) as u64) } else { word.hash },
+            ending: hash_text(word.suffix(2)),
+            is_letter: length <= 3 && word.key.starts_with(char::is_alphabetic),
+        }
+    }
+}
+
+struct Context<'a> {
+    pieces: &'a Pieces<'a>,
+    looks: Vec<Look>,
+    /// What the rules would do.
+    defaults: Vec<Boundary>,
+}
+
+impl<'a> Context<'a> {
+    fn new(pieces: &'a Pieces<'a>) -> Self {
+        let looks = parallel::map(pieces.strings.values.chunks(4096), |texts| {
+            texts.iter().map(|text| Look::new(text)).collect::<Vec<_>>()
+        });
+        let mut defaults = rules::boundaries(pieces);
+        for (default, piece) in defaults.iter_mut().zip(&pieces.all) {
+            if piece.before == Spacing::Address {
+                *default = Boundary::None;
+            }
+        }
+        Self { pieces, looks: looks.concat(), defaults }
+    }
+
+    /// The features of the gap before a piece. With `blind`, those that need no whole words.
+    #[inline(always)]
+    fn features(&self, at: usize, blind: bool, out: &mut Vec<u64>) {
+        // Four pieces on each side, each with the gap on its far side.
+        let side = |index: usize, gap: usize| {
+            let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
+            let look = self.looks[piece.code as usize];
+            let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
+            Look {
+                word: look.word ^ u64::from(spaced),
+                shape: look.shape ^ u64::from(spaced),
+                ..look
+            }
+        };
+        let [a, b, c, d] = [1, 2, 3, 4].map(|by| side(at.wrapping_sub(by), at.wrapping_sub(by)));
+        let [x, y, z, zz] = [0, 1, 2, 3].map(|by| side(at + by, at + by + 1));
+        let gap = (self.pieces.all[at].before as u64).min(Spacing::Space as u64);
+        let around = mix(a.shape, x.shape);
+        out.clear();
+        let mut add = |values: &[u64]| {
+            let first = out.len() as u64;
+            out.extend((first..).zip(values).map(|(number, &value)| mix(4 * number + gap, value)));
+        };
+        let default = self.defaults[at] as u64;
+        add(&[
+            default,
+            a.shape >> 1,
+            x.shape >> 1,
+            around,
+            mix(default, x.shape),
+            mix(a.shape, b.shape),
+        ]);
+        add(&[
+            mix(around, b.shape),
+            mix(around, y.shape),
+            mix(x.shape, y.shape),
+            mix(a.ending, x.shape >> 1),
+        ]);
+        add(&[mix(mix(around, b.shape), c.shape), mix(mix(around, y.shape), z.shape)]);
+        if blind {
+            return;
+        }
+        let (left, right) = (mix(a.word, b.word), mix(x.word, y.word));
+        let pair = mix(a.word, x.word);
+        add(&[
+            a.word,
+            x.word,
+            pair,
+            left,
+            right,
+            mix(a.word, x.shape >> 1),
+            mix(a.shape >> 1, x.word),
+        ]);
+        add(&[mix(x.word, x.shape), mix(y.word, x.shape)]);
+        if gap < Spacing::Space as u64 || default == Boundary::Sentence as u64 {
+            add(&[mix(pair, b.word), mix(pair, y.word), mix(left, c.word), mix(right, z.word)]);
+            add(&[mix(left, x.shape), mix(left, right), b.word, y.word]);
+        }
+        if gap < Spacing::Space as u64 && a.is_letter && x.is_letter {
+            let (far_left, far_right) = (mix(left, c.word), mix(right, z.word));
+            add(&[mix(far_left, d.word), mix(far_right, zz.word), mix(far_left, x.word)]);
+            add(&[mix(far_right, a.word), mix(far_left, right), mix(far_right, left)]);
+            add(&[mix(b.word, c.word), mix(y.word, z.word)]);
+        }
+    }
+
+    /// Gives the rules a head start, which a small treebank may never overturn.
+    #[inline(always)]
+    fn adjust(&self, at: usize, scores: &mut [i32], head_start: i32) {
+        scores[self.defaults[at] as usize] += head_start;
+        if self.pieces.all[at].before > Spacing::Space {
+            scores[Boundary::None as usize] = i32::MIN / 2;
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BoundaryModel {
+    unspaced: Vec<u16>,
+    weights: Weights,
+}
+
+/// The scripts whose letters often meet at a token boundary.
+pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
+    let mut counts = std::collections::BTreeMap::<u16, [f64; 2]>::new();
+    let (mut last_end, mut after_letter) = (0, false);
+    for token in &gold.tokens {
+        after_letter &= token.span.start == last_end;
+        for (at, character) in composed(&gold.text[token.span.clone()]).char_indices() {
+            let Character { sort, script } = Character::of(character);
+            if sort == Sort::Letter && after_letter {
+                counts.entry(script).or_default()[usize::from(at == 0)] += 1.0;
+            }
+            after_letter = sort == Sort::Letter || (after_letter && sort == Sort::Mark);
+        }
+        last_end = token.span.end;
+    }
+    counts.retain(|_, [inside, across]| *across > 5.0 + UNSPACED_SHARE * (*inside + *across));
+    counts.into_keys().collect()
+}
+
+impl BoundaryModel {
+    /// `truth` is the boundary before each piece.
+    pub fn train(
+        pieces: &Pieces,
+        truth: &[Boundary],
+        unspaced: Vec<u16>,
+        seed: u64,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let (epochs, margin, head_start, blind) = (
+            knob("SE", 10.0) as usize,
+            knob("SM", 20.0) as i32,
+            knob("SH", 20.0) as i32,
+            knob("SB", 0.1) as f64,
+        );
+        let context = Context::new(pieces);
+        let mut gaps: Vec<usize> =
+            (0..truth.len()).filter(|&at| pieces.all[at].before != Spacing::Paragraph).collect();
+        let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
+        let (mut features, mut scores) = (Vec::new(), Vec::new());
+        watch.expect(epochs * gaps.len());
+        for _ in 0..epochs {
+            gaps.shuffle(&mut rng);
+            for &at in &gaps {
+                watch.advance(1)?;
+                context.features(at, rng.random_bool(blind), &mut features);
+                model.score(&features, &mut scores);
+                context.adjust(at, &mut scores, head_start);
+                let right = truth[at] as usize;
+                scores[right] -= margin;
+                let guess = best(&scores);
+                if guess != right {
+                    model.update(&features, right, guess);
+                }
+                model.tick();
+            }
+        }
+        Ok(Self { unspaced, weights: model.freeze(MODEL_BYTES) })
+    }
+
+    pub fn cut(&self) -> Cut<'_> {
+        Cut::Runs { unspaced: &self.unspaced }
+    }
+
+    /// The boundary before each piece, with line breaks read as spaces.
+    pub fn predict(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
+        const BLOCK: usize = 1 << 14;
+        let (context, count) = (Context::new(pieces), pieces.all.len());
+        let head_start = (knob("SH", 20.0) / self.weights.unit()).min(1e6) as i32;
+        watch.expect(count);
+        let blocks = parallel::map((0..count).step_by(BLOCK), |first| {
+            let (block, mut features) = (first..count.min(first + BLOCK), Vec::new());
+            watch.advance(block.len())?;
+            let (mut chosen, mut scores) = (Vec::with_capacity(block.len()), Vec::new());
+            vectorized(
+                #[inline(always)]
+                || {
+                    for at in block {
+                        context.features(at, false, &mut features);
+                        self.weights.score(&features, &mut scores);
+                        context.adjust(at, &mut scores, head_start);
+                        chosen.push(CHOICES[best(&scores)]);
+                    }
+                },
+            );
+            Ok(chosen)
+        });
+        Ok(blocks.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+}

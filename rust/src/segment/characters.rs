@@ -1,0 +1,70 @@
+//! The sorts of characters that segmenting tells apart, looked up in a table that fills on demand.
+
+use std::sync::OnceLock;
+
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+use unicode_segmentation::UnicodeSegmentation;
+
+const PAGE: usize = 128;
+const PAGES: usize = char::MAX as usize / PAGE + 1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    Space,
+    Letter,
+    Digit,
+    /// A letter of a script that Unicode's word rules cannot divide, such as Chinese or Thai.
+    UnspacedLetter,
+    Mark,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Character {
+    pub sort: Sort,
+    /// The page of Unicode that its base letter is on: a stand-in for its script.
+    pub script: u16,
+}
+
+impl Character {
+    #[inline]
+    pub fn of(character: char) -> Self {
+        static TABLE: [OnceLock<Box<[Character; PAGE]>>; PAGES] =
+            [const { OnceLock::new() }; PAGES];
+        let (page, place) = (character as usize / PAGE, character as usize % PAGE);
+        let describe =
+            |place| Self::describe(char::from_u32((page * PAGE + place) as u32).unwrap_or(' '));
+        TABLE[page].get_or_init(|| Box::new(std::array::from_fn(describe)))[place]
+    }
+
+    /// Goes by the base letter, so that composed and decomposed text agree.
+    fn describe(character: char) -> Self {
+        let mut base = None;
+        decompose_canonical(character, |part| base = base.or(Some(part)));
+        let base = base.unwrap_or(character);
+        let sort = match base {
+            // The zero-width space, and the byte order mark.
+            '\u{200b}' | '\u{feff}' => Sort::Space,
+            _ if base.is_whitespace() || base.is_control() => Sort::Space,
+            // The soft hyphen and the two joiners stand inside words.
+            '\u{ad}' | '\u{200c}' | '\u{200d}' => Sort::Mark,
+            _ if is_combining_mark(base) => Sort::Mark,
+            _ if base.is_numeric() => Sort::Digit,
+            _ if !base.is_alphabetic() => Sort::Other,
+            _ if String::from_iter([base; 2]).split_word_bounds().count() > 1 => {
+                Sort::UnspacedLetter
+            }
+            _ => Sort::Letter,
+        };
+        Self { sort, script: (base as usize / PAGE) as u16 }
+    }
+}
+
+#[inline]
+pub fn is_space(character: char) -> bool {
+    if character.is_ascii() {
+        character <= ' ' || character == '\x7f'
+    } else {
+        Character::of(character).sort == Sort::Space
+    }
+}
