@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from depboot.io import convert as convert
     from depboot.io import read as read
     from depboot.io import read_blocks as read_blocks
+    from depboot.report.trees import show as show
     from depboot.scoring import Evaluation as Evaluation
     from depboot.scoring import evaluate as evaluate
+    from depboot.summary import info as info
     from depboot.treebank import Treebank as Treebank
     from depboot.vectors import read_vectors as read_vectors
     from depboot.word_classes import Classes as Classes
@@ -26,6 +28,8 @@ _HOMES = {
     "read_blocks": "io",
     "Evaluation": "scoring",
     "evaluate": "scoring",
+    "show": "report.trees",
+    "info": "summary",
     "Treebank": "treebank",
     "read_vectors": "vectors",
     "Classes": "word_classes",

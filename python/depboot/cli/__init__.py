@@ -18,6 +18,8 @@ from depboot.report.text import tell
 COMMANDS = {
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
+    "show": ("inspect", "Draw trees in the terminal or as a page."),
+    "info": ("inspect", "Describe a treebank."),
     "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
 }
 

@@ -58,8 +58,6 @@ def _explain_width(lines: Lines, at: int, layout: Layout) -> str:
             f"the line has {found} columns, but {_TITLES[layout.format]} has {width}. "
             f"Look for a lost or a stray tab, and write _ in empty columns.{other}"
         )
-    if "\r" in text:
-        return "lines end in a carriage return alone. Save the file with Unix or Windows line ends."
     if text.lstrip().startswith("#"):
         return "a comment must start at the beginning of the line. Remove the space before #."
     if text.startswith("<"):

@@ -12,15 +12,16 @@ from depboot._native import UNKNOWN
 from depboot.formats import ConllFormat, Pos, Side
 from depboot.io import checks
 from depboot.io.lines import Lines
-from depboot.io.stream import count_lines, regroup
+from depboot.io.stream import Chunk, count_lines, regroup
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
 from depboot.treebank.core import Column, Treebank
 from depboot.treebank.layout import CONLLU, CONLLX, HEADER, Layout, conll09, declared_names
 from depboot.treebank.series import Integers, pl
 
+# A row before a blank line or, in files without those, a word before the next first word.
 _SENTENCE_END = re.compile(
-    rb"(?m)^[^#\s\xef].*\n(?=[ \t\r]*\n)|^\d+\t.*\n(?=(?:#.*\n){0,50}1[\t-])"
+    rb"(?m)^[^#\s\xef].*\n(?=[ \t\r]*\n)|^\d+(?:\t[^\t\n#]*){1,17}\n(?=(?:#.*\n){0,50}1[\t-])"
 )
 _OTHER_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 _NEEDED_TO_PARSE = ("id", "form", "head", "misc")
@@ -28,8 +29,14 @@ _TAB_STAND_IN = "\x1f"
 
 
 def read_conll(
-    chunks: Iterable[bytes], source: str, format: ConllFormat, pos: Pos, side: Side | None
+    chunks: Iterable[Chunk],
+    source: str,
+    format: ConllFormat,
+    pos: Pos,
+    side: Side | None,
+    lazy: bool,
 ) -> Iterator[Treebank]:
+    """With `lazy`, the columns that parsing ignores are checked, but split only on demand."""
     layout = None
     for data, first_line in regroup(chunks, _last_sentence_end):
         lines = Lines(data, source, first_line)
@@ -38,7 +45,7 @@ def read_conll(
             if layout.header:
                 lines.is_comment[lines.is_comment.argmax()] = False
         if lines.is_row.any():
-            yield _read_block(lines, layout)
+            yield _read_block(lines, layout, lazy)
 
 
 def _last_sentence_end(data: bytes) -> int:
@@ -76,7 +83,7 @@ def _predicted_pairs(lines: Lines, side: Side | None) -> tuple[bool, ...]:
     return tuple(filled[at + 1] and not filled[at] for at in range(0, 10, 2))
 
 
-def _read_block(lines: Lines, layout: Layout) -> Treebank:
+def _read_block(lines: Lines, layout: Layout, lazy: bool) -> Treebank:
     if len(layout.names) == 10:
         lines.unglue()
     _check_headers(lines, layout)
@@ -85,7 +92,9 @@ def _read_block(lines: Lines, layout: Layout) -> Treebank:
     places = {name: at for at, name in enumerate(layout.names)}
     width = len(places)
     data = lines.with_tail_joined(width, _TAB_STAND_IN) if "pred" in places else lines.data
-    first = {name: places.pop(name) for name in _NEEDED_TO_PARSE if name in places}
+    first = {
+        name: places.pop(name) for name in layout.names if not lazy or name in _NEEDED_TO_PARSE
+    }
     fields = series.split_fields(data, width, first)
 
     id_column = fields.pop("id")
@@ -151,6 +160,10 @@ def _read_asides(
     """`at` gives the line of each word, and `sizes` the length of its sentence."""
     is_aside = lines.is_comment | lines.is_row
     is_aside[at] = False
+    # Comments in a row are kept as one text.
+    runs_on = lines.is_comment[:-1] & lines.is_comment[1:]
+    last_at = np.flatnonzero(is_aside & ~np.append(runs_on, False))
+    is_aside[1:] &= ~runs_on
     aside_at = np.flatnonzero(is_aside)
     following = np.searchsorted(at, aside_at)
     kinds = np.full(len(aside_at), Kind.COMMENT, np.int8)
@@ -173,7 +186,7 @@ def _read_asides(
             bad = int(wrong.argmax())
             line = int(aside_at[rows[bad]])
             raise lines.fault(line, _BAD_ID[kind[bad]].format((id_column[line] or "_")[:40]))
-    asides = Asides(2 * following - after, kinds, np.array(lines.texts(aside_at), object))
+    asides = Asides(2 * following - after, kinds, np.array(lines.texts(aside_at, last_at), object))
     # A comment between a word and its empty node would leave the places out of order.
     return Asides.merge([asides])
 

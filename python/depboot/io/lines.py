@@ -31,14 +31,16 @@ class Lines:
         except pl.exceptions.PolarsError:
             decode(data, source, first_line)
         if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n")
+            only_returns = data.find(b"\n") == len(data) - 1
+            data = data.replace(b"\r" if only_returns else b"\r\n", b"\n")
             data = _CARRIAGE_RETURNS.sub(b"\n", data) if b"\r" in data else data
         self._scan(data)
         self.numbers: Integers = np.arange(first_line, first_line + len(self.ends))
 
     def _scan(self, data: bytes) -> None:
         codes = np.frombuffer(data, np.uint8)
-        marks = np.flatnonzero(codes <= _FEED)
+        is_mark = codes <= _FEED
+        marks = np.flatnonzero(is_mark)
         kinds = codes[marks]
         if kinds.min() < _TAB:
             marks, kinds = marks[kinds >= _TAB], kinds[kinds >= _TAB]
@@ -52,6 +54,9 @@ class Lines:
         self.is_blank = first == _FEED
         self.is_comment = first == _HASH
         self.is_row = ~(self.is_blank | self.is_comment)
+        self._has_gaps = (
+            np.count_nonzero(is_mark[1:] & is_mark[:-1]) + is_mark[0] > self.is_blank.sum()
+        )
         if (first == BOM[0]).any() and (data.startswith(BOM) or b"\n" + BOM in data):
             self._scan(re.sub(rb"(?m)^(?:\xef\xbb\xbf)+", b"", data))
         elif ((last == _TAB) | ((last == _SPACE) & self.is_row)).any():
@@ -63,7 +68,9 @@ class Lines:
         starts = self.starts[1:][follows_row]
         codes = np.frombuffer(self.data, np.uint8)
         first, second = codes[starts], codes[starts + 1]
-        restarts = (first == _HASH) | ((first == ord("1")) & np.isin(second, (_TAB, ord("-"))))
+        restarts = (first == _HASH) | (
+            (first == ord("1")) & ((second == _TAB) | (second == ord("-")))
+        )
         suspects = np.union1d(
             np.flatnonzero(follows_row)[restarts], np.flatnonzero(self.is_row & (self.widths == 19))
         )
@@ -76,7 +83,7 @@ class Lines:
 
     def empty_fields(self) -> tuple[Integers, Integers]:
         """The line and the column of each."""
-        marks = np.flatnonzero(np.diff(self._marks, prepend=-1) == 1)
+        marks = np.flatnonzero(np.diff(self._marks, prepend=-1) == 1 if self._has_gaps else [])
         at = np.searchsorted(self._feeds, marks)
         columns = marks - self._feeds[at] + self.widths[at] - 1
         return at[self.is_row[at]], columns[self.is_row[at]]
@@ -90,10 +97,11 @@ class Lines:
         codes[self._marks[surplus]] = ord(stand_in)
         return codes.tobytes()
 
-    def texts(self, lines: Integers) -> list[str]:
+    def texts(self, first: Integers, last: Integers) -> list[str]:
+        """The runs of lines from each `first` to its `last`."""
         data, bounds = (
             self.data,
-            zip(self.starts[lines].tolist(), self.ends[lines].tolist(), strict=True),
+            zip(self.starts[first].tolist(), self.ends[last].tolist(), strict=True),
         )
         return [data[start:end].decode() for start, end in bounds]
 

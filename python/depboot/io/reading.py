@@ -7,7 +7,7 @@ from itertools import chain
 from depboot.formats import Format, Pos, Side
 from depboot.io import detection, tables, text
 from depboot.io.conll import read_conll
-from depboot.io.stream import Location, Progress, name_of, read_chunks
+from depboot.io.stream import Chunk, Location, Progress, name_of, read_chunks
 from depboot.io.text import Segment
 from depboot.treebank import Treebank
 
@@ -28,24 +28,30 @@ class Reader:
     columns: Side | None = None
     comments: bool = True
     """Whether sentences of tokenised text get a `sent_id` and a `text`."""
+    lazy: bool = True
+    """Whether most columns may never be looked at."""
 
     def blocks(self, path: Location, progress: Progress | None = None) -> Iterator[Treebank]:
         detection.check_format(self.format)
         source = name_of(path)
         if (self.format or detection.SUFFIXES.get(detection.suffix_of(path))) == "parquet":
-            return self._text(tables.parquet_chunks(path, self.text_column, progress), source)
+            return self._rows(tables.parquet_chunks(path, self.text_column, progress), source)
         chunks = read_chunks(path, self.encoding, BLOCK_BYTES, progress)
-        if not (opening := next(chunks, b"")):
+        if not (opening := next(chunks, None)):
             return iter(())
-        format = detection.detect(path, self.format, opening)
+        format = detection.detect(path, self.format, opening[0])
         chunks = chain([opening], chunks)
         if format == "jsonl":
-            return self._text(tables.jsonl_chunks(chunks, source, self.text_column), source)
+            return self._rows(tables.jsonl_chunks(chunks, source, self.text_column), source)
         if format == "text" or format == "parquet":
             return self._text(chunks, source)
-        return read_conll(chunks, source, format, self.pos, self.columns)
+        return read_conll(chunks, source, format, self.pos, self.columns, self.lazy)
 
-    def _text(self, chunks: Iterator[bytes], source: str) -> Iterator[Treebank]:
+    def _rows(self, texts: Iterator[bytes], source: str) -> Iterator[Treebank]:
+        blocks = self._text(((rows, 1) for rows in texts), source)
+        return (replace(block, lines=None) for block in blocks)
+
+    def _text(self, chunks: Iterator[Chunk], source: str) -> Iterator[Treebank]:
         if self.tokenized:
             return text.read_tokenized(chunks, source, comments=self.comments)
         return text.read_running(chunks, source, self.segment, presegmented=self.presegmented)
@@ -98,5 +104,7 @@ def read(
         columns: Which columns of CoNLL-2009 to use. By default the gold ones, unless blank.
     """
     reader = Reader(format, encoding, tokenized, presegmented, segment, text_column, pos, columns)
-    whole = Treebank.concat(block.within_limits() for block in reader.blocks(path))
+    whole = Treebank.concat(
+        block.within_limits() for block in replace(reader, lazy=False).blocks(path)
+    )
     return replace(whole, source=name_of(path))

@@ -21,6 +21,8 @@ from depboot.errors import DepbootError
 Location: TypeAlias = str | os.PathLike[str] | None
 """A path. `None` and `-` stand for standard input or output."""
 Progress: TypeAlias = Callable[[float], None]
+Chunk: TypeAlias = tuple[bytes, int]
+"""Whole lines, and the number of the first."""
 
 BOM = codecs.BOM_UTF8
 
@@ -55,8 +57,11 @@ def decode(data: bytes, source: str, first_line: int) -> str:
 
 def read_chunks(
     location: Location, encoding: str, size: int, progress: Progress | None = None
-) -> Iterator[bytes]:
+) -> Iterator[Chunk]:
     """Chunks of about `size` bytes that end in a line feed. UTF-8 is passed on unchecked."""
+    # Freeing one large block tells glibc to keep such blocks, instead of having the kernel clear
+    # fresh pages for every chunk, which takes a sixth of the time.
+    bytes(30 << 20)
     source, pending, line = name_of(location), b"", 1
     for chunk in _transcode(_read_bytes(location, size, progress), encoding, source):
         end = chunk.rfind(b"\n") + 1
@@ -64,23 +69,22 @@ def read_chunks(
             megabytes = limits.LINE_BYTES // 10**6
             raise fault(source, line, f"the line is over the limit of {megabytes} MB. Split it.")
         if end:
-            yield b"".join((pending, memoryview(chunk)[:end]))
+            yield b"".join((pending, memoryview(chunk)[:end])), line
             pending, line = chunk[end:], line + count_lines(chunk)
         else:
             pending += chunk
     if pending:
-        yield pending + b"\n"
+        yield pending + b"\n", line
 
 
 def read_lines(location: Location, encoding: str) -> Iterator[tuple[int, str]]:
     """The number and text of each line that is not blank, without marks or padding at its ends."""
-    source, first = name_of(location), 1
-    for chunk in read_chunks(location, encoding, 1 << 20):
+    source = name_of(location)
+    for chunk, first in read_chunks(location, encoding, 1 << 20):
         lines = decode(chunk, source, first).split("\n")
         for number, line in enumerate(lines, first):
             if text := line.lstrip("\ufeff").rstrip(" \t\r"):
                 yield number, text
-        first += len(lines) - 1
 
 
 def count_lines(data: bytes) -> int:
@@ -88,15 +92,15 @@ def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
-def regroup(chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[tuple[bytes, int]]:
-    """Pieces that end where `cut` says (0: nowhere yet), each with the number of its first line."""
-    pending, line = b"", 1
-    for chunk, following in pairwise(chain(chunks, [b""])):
-        pending += chunk
+def regroup(chunks: Iterable[Chunk], cut: Callable[[bytes], int]) -> Iterator[Chunk]:
+    """Chunks that end where `cut` says, which is 0 for nowhere yet."""
+    pending = b""
+    for (data, line), (following, _) in pairwise(chain(chunks, [(b"", 0)])):
+        line -= count_lines(pending)
+        pending += data
         if end := cut(pending) if following else len(pending):
             piece, pending = pending[:end], pending[end:]
             yield piece, line
-            line += count_lines(piece)
 
 
 def _read_bytes(location: Location, size: int, progress: Progress | None) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from depboot.errors import DepbootError
-from depboot.io.stream import Location, Progress, as_path, decode, fault, regroup
+from depboot.io.stream import Chunk, Location, Progress, as_path, decode, fault
 from depboot.treebank.series import pl
 
 _ROWS = 2_000
@@ -20,8 +20,8 @@ def _no_column(column: str, present: Iterable[str]) -> str:
     return f"there is no text column {column!r}. Name one with --text-column (found: {names})."
 
 
-def jsonl_chunks(chunks: Iterable[bytes], source: str, column: str) -> Iterator[bytes]:
-    for data, first_line in regroup(chunks, len):
+def jsonl_chunks(chunks: Iterable[Chunk], source: str, column: str) -> Iterator[bytes]:
+    for data, first_line in chunks:
         documents = []
         for number, line in enumerate(decode(data, source, first_line).split("\n"), first_line):
             if not (line := line.strip("\ufeff \t\r")):

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from depboot._native import Corpus
-from depboot.io.stream import decode, regroup
+from depboot.io.stream import Chunk, decode, regroup
 from depboot.treebank import Treebank
 
 Segment: TypeAlias = Callable[[str], Treebank]
@@ -28,9 +28,9 @@ def _clean(data: bytes, source: str, first_line: int) -> str:
     return text.replace("\ufeff", "")
 
 
-def read_tokenized(chunks: Iterable[bytes], source: str, *, comments: bool) -> Iterator[Treebank]:
+def read_tokenized(chunks: Iterable[Chunk], source: str, *, comments: bool) -> Iterator[Treebank]:
     count = 0
-    for data, first_line in regroup(chunks, len):
+    for data, first_line in chunks:
         lines = [line.strip(_SPACE) for line in _clean(data, source, first_line).split("\n")]
         numbers = [number for number, line in enumerate(lines, first_line) if line]
         text = "\n".join(filter(None, lines))
@@ -52,10 +52,10 @@ def _comments(text: str, first_id: int) -> list[str]:
 
 
 def read_running(
-    chunks: Iterable[bytes], source: str, segment: Segment | None, *, presegmented: bool
+    chunks: Iterable[Chunk], source: str, segment: Segment | None, *, presegmented: bool
 ) -> Iterator[Treebank]:
     count = 0
-    for data, first_line in regroup(chunks, len if presegmented else _last_paragraph_end):
+    for data, first_line in chunks if presegmented else regroup(chunks, _last_paragraph_end):
         text = _clean(data, source, first_line)
         if segment is None:
             from depboot.segment import segment_text

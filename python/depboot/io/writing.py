@@ -7,7 +7,7 @@ from typing import BinaryIO, cast, get_args
 from depboot.formats import ConllFormat, Format, Pos, Side
 from depboot.io import detection
 from depboot.io.output import atomic_content, refuse_overwrite
-from depboot.io.reading import read_blocks
+from depboot.io.reading import Reader
 from depboot.io.stream import Location
 from depboot.progress import Runner
 from depboot.treebank import Treebank
@@ -84,19 +84,12 @@ def convert(
     """
     refuse_overwrite(output, input)
     listener = (runner or Runner()).listener
+    reader = Reader(
+        format, encoding, tokenized, presegmented, None, text_column, pos, columns, lazy=False
+    )
     notes: list[str] = []
     with listener.task("Converting") as progress, write_blocks(output, to, pos=pos) as writer:
-        for block in read_blocks(
-            input,
-            format=format,
-            encoding=encoding,
-            tokenized=tokenized,
-            presegmented=presegmented,
-            text_column=text_column,
-            pos=pos,
-            columns=columns,
-            progress=progress,
-        ):
+        for block in map(Treebank.within_limits, reader.blocks(input, progress)):
             writer.write(edit(block) if edit else block)
             notes = notes or block.notes
     for note in [*notes, *writer.notes]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from depboot.report.terminal import Cell, table
+from depboot.report.terminal import Cell, rows_table, table
 from depboot.scoring import Difference, Evaluation
 
 _TITLES = {
@@ -50,8 +50,7 @@ def render_evaluation(evaluation: Evaluation, *, details: bool) -> Iterator[Rend
         yield Text(f"{missing:,} gold words have no head, and are left out of the parsing scores.")
     for name, rows in evaluation.breakdowns.items():
         if rows and (details or name == "known"):
-            headers = [key if key.isupper() else key.capitalize() for key in rows[0]]
-            yield table(_TITLES[name], headers, (row.values() for row in rows))
+            yield rows_table(_TITLES[name], rows)
     if comparison := evaluation.comparison:
         yield table(
             "",

@@ -1,6 +1,6 @@
 """Tables for the terminal, in which no text is taken for markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -51,3 +51,9 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Iterable[Cell]]) ->
     for row in rows:
         result.add_row(*map(cell, row))
     return result
+
+
+def rows_table(title: str, rows: Sequence[Mapping[str, Cell]]) -> Table:
+    """A table whose headers are the keys of its rows."""
+    headers = [key if key.isupper() else key.replace("_", " ").capitalize() for key in rows[0]]
+    return table(title, headers, (row.values() for row in rows))

@@ -1,5 +1,6 @@
 """The lines that are not words: comments, multiword tokens and empty nodes, kept as written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from depboot.treebank.layout import HEADER, Layout
 from depboot.treebank.series import Integers, ranges
 
+_HEADER_LINE = re.compile(rf"^{re.escape(HEADER)}.*\n?", re.MULTILINE)
+
 
 class Kind(IntEnum):
     COMMENT = 0
@@ -19,7 +22,7 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True)
 class Asides:
-    """Parallel arrays, in the order of the file."""
+    """Parallel arrays, in the order of the file. One text may hold several lines of comment."""
 
     places: Integers = field(default_factory=lambda: np.empty(0, np.int64))
     """Twice the row of the word that the line stands before, plus one if it stands after it."""
@@ -73,6 +76,7 @@ class Asides:
 
         texts, rows = self.texts.copy(), self.kinds != Kind.COMMENT
         texts[rows] = [rearrange(line) for line in texts[rows]]
-        # Files that were joined repeat their header, which would now be wrong.
-        valid = [old.names == new.names or not text.startswith(HEADER) for text in texts]
-        return replace(self, texts=texts)[np.array(valid, bool)]
+        if old.names != new.names:
+            # Files that were joined repeat their header, which would now be wrong.
+            texts[~rows] = [_HEADER_LINE.sub("", text).strip("\n") for text in texts[~rows]]
+        return replace(self, texts=texts)[texts != ""]

@@ -43,7 +43,7 @@ class Treebank:
     lengths: Integers
     """The number of words in each sentence."""
     columns: Mapping[str, Column] = field(default_factory=dict)
-    """Columns of strings that `corpus` does not hold; any that is in neither is blank."""
+    """Columns of strings. Any that is neither here nor in `corpus` is blank."""
     corpus: Corpus | None = None
     """The forms and the analysis, if they came from the native core."""
     asides: Asides = field(default_factory=Asides)
@@ -125,6 +125,17 @@ class Treebank:
     def __repr__(self) -> str:
         return f"<Treebank of {len(self):,} sentences, {self.word_count:,} words: {self.source}>"
 
+    def _repr_html_(self) -> str:
+        """A notebook draws the first trees."""
+        import html
+
+        import depboot
+
+        first = self[:5]
+        return (
+            f"<p>{html.escape(repr(self))}</p>{depboot.show(first)._repr_html_() if first else ''}"
+        )
+
     def __reduce__(self) -> tuple[Any, ...]:
         coded = {name: series.encode(column()) for name, column in self.columns.items()}
         rest = self.corpus, self.asides, self.lines, self.layout, self.source
@@ -192,7 +203,7 @@ class Treebank:
 
     def coded(self, name: str) -> Coded:
         """A column of strings as codes into a list of values, of which some may be unused."""
-        if self.corpus is not None and name not in self.columns and name in ("form", *ANALYSIS):
+        if self.corpus is not None and name in ("form", *ANALYSIS):
             return self.corpus.column(name)
         return series.encode(self.column(name))
 
@@ -291,6 +302,8 @@ class Treebank:
             for name in layout.names
             if name.startswith(TWIN)
         }
+        if "form" in self.columns:
+            columns["form"] = self.columns["form"]
         if "misc" in self.columns:
             columns["misc"] = cache(partial(misc_column.without, self.columns["misc"], "Conf"))
         return replace(self, corpus=analysed.corpus, columns=columns, asides=asides, layout=layout)

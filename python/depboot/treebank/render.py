@@ -75,16 +75,19 @@ def to_bytes(treebank: Treebank, *, header: bool = True) -> bytes:
     """The lines of a treebank in its own layout."""
     if not len(treebank):
         return b""
-    columns = [treebank.written(name) for name in treebank.layout.names]
-    rows, texts = _text_before_words(treebank, header)
+    first, *others = treebank.layout.names
+    if first == "id":
+        values = series.strings([str(number) for number in range(treebank.lengths.max() + 1)])
+        codes = treebank.ids.astype(np.uint32)
+    else:
+        values, codes = treebank.written(first), np.arange(treebank.word_count, dtype=np.uint32)
     # All other lines ride in the first field of the next word, so that one pass writes the file.
-    first = columns[0]
-    fields = series.take(first, rows[:-1]).to_list()
+    rows, texts = _text_before_words(treebank, header)
+    fields = series.take(values, codes[rows[:-1]]).to_list()
     loaded = [f"{text}\n{field or '_'}" for text, field in zip(texts, fields, strict=False)]
-    order = np.arange(len(first), dtype=np.uint32)
-    order[rows[:-1]] = len(first) + np.arange(len(loaded))
-    columns[0] = series.take(series.chain([first, series.strings(loaded)]), order)
-    return series.join_fields(columns) + f"{texts[-1]}\n".encode()
+    codes[rows[:-1]] = len(values) + np.arange(len(loaded))
+    carrier = series.take(series.chain([values, series.strings(loaded)]).rechunk(), codes)
+    return series.join_fields([carrier, *map(treebank.written, others)], f"{texts[-1]}\n")
 
 
 def _text_before_words(treebank: Treebank, header: bool) -> tuple[series.Integers, list[str]]:

@@ -82,9 +82,11 @@ def from_numbers(numbers: Integers) -> "pl.Series":
 
 def encode(column: "pl.Series") -> Coded:
     """Numbers the values in the order in which they first occur."""
-    categories = pl.Categories.random()
-    coded = column.rechunk().cast(pl.Categorical(categories))
-    return to_numbers(coded.to_physical()), categories.to_series().to_list()
+    codes = to_numbers(column.rechunk().cast(pl.Categorical(pl.Categories.random())).to_physical())
+    # A value is new where the highest code so far rises. `UNKNOWN` wraps around to zero.
+    highest = np.maximum.accumulate(codes + np.uint32(1))
+    firsts = np.searchsorted(highest, np.arange(1, highest.max(initial=0) + 1, dtype=np.uint32))
+    return codes, take(column, firsts).to_list()
 
 
 def decode(codes: Integers, values: Sequence[str | None]) -> "pl.Series":
@@ -108,7 +110,8 @@ def split_fields(data: bytes, width: int, wanted: Mapping[str, int]) -> dict[str
 
     Comments, blank lines and missing fields give rows too, so that rows are numbered as lines.
     """
-    if _pool_is_lost:
+    # polars would drop a carriage return at the end of a field.
+    if _pool_is_lost or b"\r" in data:
         rows = [line.split("\t") + [""] * width for line in data.decode().split("\n")[:-1]]
         return {
             name: strings([None if row[at] == "_" and name != "form" else row[at] for row in rows])
@@ -129,16 +132,17 @@ def split_fields(data: bytes, width: int, wanted: Mapping[str, int]) -> dict[str
     return selected.collect().to_dict()
 
 
-def join_fields(columns: Sequence["pl.Series"]) -> bytes:
-    """One line for each row, with tabs between fields and `_` for null."""
-    if _pool_is_lost:
-        rows = zip(*(column.to_list() for column in columns), strict=True)
-        lines = ("\t".join("_" if field is None else str(field) for field in row) for row in rows)
-        return "".join(line + "\n" for line in lines).encode()
+def join_fields(columns: Sequence["pl.Series"], ending: str) -> bytes:
+    """One line for each row, with tabs between fields and `_` for null, and then `ending`."""
     out = io.BytesIO()
-    pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
-        out, separator="\t", quote_style="never", include_header=False, null_value="_"
-    )
+    if _pool_is_lost:
+        for row in zip(*(column.to_list() for column in columns), strict=True):
+            out.write("\t".join("_" if text is None else text for text in row).encode() + b"\n")
+    else:
+        pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
+            out, separator="\t", quote_style="never", include_header=False, null_value="_"
+        )
+    out.write(ending.encode())
     return out.getvalue()
 
 

@@ -1,6 +1,7 @@
 """The shape of trees, for all words of a treebank at once."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from depboot._native import UNKNOWN
 from depboot.treebank.series import Integers
@@ -17,3 +18,44 @@ def rows_on_cycles(ids: Integers, heads: Integers) -> Integers:
             break
         above = above[above]
     return np.unique(above[above != top])
+
+
+def non_projective(ids: Integers, heads: Integers) -> NDArray[np.bool_]:
+    """The words whose arc passes over a word that their head does not dominate.
+
+    Without cycles. Sentences with a missing head are given the benefit of the doubt.
+    """
+    rows, top = np.arange(len(ids)), len(ids)
+    parents = np.where((heads != UNKNOWN) & (heads > 0), rows - ids + heads, top)
+    first, size = _subtree_ranks(parents)
+    # An arc is projective if the ranks of the words under it lie within those of the head's tree.
+    arcs = np.flatnonzero(parents != top)
+    head = parents[arcs]
+    spans = np.column_stack([np.minimum(arcs, head), np.maximum(arcs, head) + 1]).ravel()
+    padded = np.append(first, 0)
+    found = np.zeros(top, bool)
+    if len(arcs):
+        lowest, highest = (pick.reduceat(padded, spans)[::2] for pick in (np.minimum, np.maximum))
+        found[arcs] = (lowest < first[head]) | (highest >= first[head] + size[head])
+    sentences = np.cumsum(ids == 1)
+    found[np.isin(sentences, sentences[heads == UNKNOWN])] = False
+    return found
+
+
+def _subtree_ranks(parents: Integers) -> tuple[Integers, Integers]:
+    """The rank of each word in a depth-first walk, and the size of its subtree."""
+    top = len(parents)
+    size, above = np.ones(top + 1, np.int64), np.append(parents, top)
+    jumps = []
+    while above.min() != top:
+        jumps.append(above)
+        size += np.bincount(above, size, top + 1).astype(np.int64) * (np.arange(top + 1) != top)
+        above = above[above]
+    # A word comes one after its parent, and after the subtrees of its earlier siblings.
+    order = np.argsort(parents, kind="stable")
+    before = np.cumsum(size[order]) - size[order]
+    rank = np.zeros(top + 1, np.int64)
+    rank[order] = 1 + before - before[np.searchsorted(parents[order], parents[order])]
+    for jump in jumps:
+        rank += rank[jump]
+    return rank[:top], size[:top]

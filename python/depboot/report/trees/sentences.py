@@ -1,0 +1,117 @@
+"""What a drawing shows of each sentence."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from depboot._native import UNKNOWN
+from depboot.errors import DepbootError
+from depboot.scoring.pairing import NONE, Flags, Pairing
+from depboot.treebank import Treebank
+
+_SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
+_RANGE = re.compile(r"([0-9]{1,12})(?:-([0-9]{0,12}))?")
+
+
+@dataclass(frozen=True)
+class Arc:
+    head: int | None
+    """0 for the root; `None` if missing, or not among the words of this sentence."""
+    label: str
+
+
+@dataclass(frozen=True)
+class Word:
+    form: str
+    tag: str
+    details: str
+    arc: Arc
+    other: Arc | None
+    """The arc of the other parse, where it differs."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    title: str
+    words: list[Word]
+
+    @property
+    def right_to_left(self) -> bool:
+        classes = [unicodedata.bidirectional(letter) for word in self.words for letter in word.form]
+        return classes.count("R") + classes.count("AL") > classes.count("L")
+
+
+class Sentences:
+    """The sentences of a treebank, each made ready for drawing when asked for."""
+
+    def __init__(self, treebank: Treebank, against: Treebank | None) -> None:
+        self.treebank = treebank
+        self._pairing = None if against is None else Pairing(treebank, against)
+        self.differs: Flags = np.zeros(treebank.word_count, bool)
+        if pairing := self._pairing:
+            theirs = pairing.system.treebank.heads[pairing.partners]
+            both_missing = (treebank.heads == UNKNOWN) & (theirs == UNKNOWN)
+            self.differs = ~((pairing.same_head | both_missing) & pairing.agree("deprel"))
+
+    @cached_property
+    def _ids(self) -> list[str | None]:
+        return [
+            next((match[1] for line in lines if (match := _SENT_ID.match(line))), None)
+            for lines in self.treebank.comments
+        ]
+
+    def choose(self, wanted: str | Sequence[int] | None) -> list[int]:
+        """Indices from 0, for numbers from 1, ranges of them, or `sent_id`s between commas."""
+        count = len(self.treebank)
+        if wanted is None:
+            return list(range(count))
+        chosen: list[int] = []
+        for item in map(str, wanted.split(",") if isinstance(wanted, str) else wanted):
+            match = _RANGE.fullmatch(item := item.strip())
+            first = int(match[1]) if match else 0
+            last = first if not match or match[2] is None else min(int(match[2] or count), count)
+            if 1 <= first <= last <= count:
+                chosen += range(first - 1, last)
+            elif item in self._ids:
+                chosen.append(self._ids.index(item))
+            else:
+                raise DepbootError(
+                    f"{self.treebank.source} has no sentence {item!r}. "
+                    f"Give numbers from 1 to {count}, a range such as 1-20, or a sent_id."
+                )
+        return chosen
+
+    def __getitem__(self, index: int) -> Sentence:
+        start, size = int(self.treebank.starts[index]), int(self.treebank.lengths[index])
+        words = [
+            Word(
+                row["form"],
+                row["upos"] or row["xpos"] or "",
+                "\n".join(
+                    f"{name}: {row[name]}"
+                    for name in ("lemma", "xpos", "feats", "misc")
+                    if row[name]
+                ),
+                Arc(row["head"], row["deprel"] or "_"),
+                self._other_arc(at, start, size) if self.differs[at] else None,
+            )
+            for at, row in enumerate(self.treebank.words.slice(start, size).to_dicts(), start)
+        ]
+        name = self._ids[index]
+        return Sentence(f"Sentence {index + 1}" + (f" ({name})" if name else ""), words)
+
+    def _other_arc(self, row: int, start: int, size: int) -> Arc:
+        assert self._pairing
+        partners, other = self._pairing.partners, self._pairing.system
+        if (partner := int(partners[row])) == NONE:
+            return Arc(None, "(no such word)")
+        codes, labels = other.coded("deprel")
+        label = "_" if codes[partner] == UNKNOWN else labels[codes[partner]]
+        if other.treebank.heads[partner] == 0:
+            return Arc(0, label)
+        heads = np.flatnonzero(partners[start : start + size] == other.parents[partner])
+        return Arc(int(heads[0]) + 1 if len(heads) else None, label)
