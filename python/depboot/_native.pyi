@@ -131,8 +131,27 @@ class Tagger(_Stored):
 
     def tag(self, job: Job, corpus: Corpus) -> Corpus: ...
 
+class LabelGuesser(_Stored):
+    """Settings: seed, epochs, silver_epochs, and folds for `jackknife`. It reads tags and forms."""
+
+    @staticmethod
+    def train(
+        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
+    ) -> LabelGuesser: ...
+    @staticmethod
+    def jackknife(
+        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
+    ) -> Corpus:
+        """The gold sentences, with hints from guessers that never saw them."""
+
+    def guess(self, job: Job, corpus: Corpus) -> Corpus:
+        """Fills the `hint` column."""
+
+    def label_confident(self, job: Job, corpus: Corpus, margin: float = 2.0) -> Corpus:
+        """Silver data for `train`: only words whose best label wins by `margin` get a deprel."""
+
 class TransitionParser(_Stored):
-    """Settings: seed, epochs, silver_epochs, reverse, lemmas."""
+    """Settings: seed, epochs, silver_epochs, reverse, lemmas, hidden."""
 
     @staticmethod
     def train(

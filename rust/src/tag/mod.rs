@@ -2,10 +2,15 @@
 
 mod dictionary;
 mod features;
+mod label_guesser;
 mod tagger;
 mod tagset;
 mod tree;
 
+pub use label_guesser::{GuesserSettings, LabelGuesser};
 pub use tagger::{Tagger, TaggerSettings};
 pub use tagset::{Tag, TagSet};
 pub use tree::xpos_parts;
+
+#[cfg(test)]
+mod tests;

@@ -26,15 +26,21 @@ pub trait Guide {
         scores: &mut Vec<f32>,
     ) -> f32;
 
-    fn attached(&mut self, _link: Link, _label: usize) {}
+    fn attached(&mut self, _words: &[Word], _link: Link, _label: usize) {}
 }
 
 /// A guide that is told the right answer to the question that it has just scored.
 pub trait Learner: Guide {
     fn learn_moves(&mut self, scores: [f32; 3], legal: [bool; 3], right: [bool; 3]);
 
-    /// `right` is a place in `labels`. `lifted` is the score and the truth.
-    fn learn_label(&mut self, labels: &[u16], scores: &[f32], right: usize, lifted: (f32, bool));
+    /// `right` is a place in `labels`. `lifted` is the score and the truth. Spends `scores`.
+    fn learn_label(
+        &mut self,
+        labels: &[u16],
+        scores: &mut [f32],
+        right: usize,
+        lifted: (f32, bool),
+    );
 
     /// Ends a sentence, with the share of the training that is done.
     fn finish(&mut self, _done: f32) {}

@@ -150,7 +150,13 @@ impl Learner for LinearLearner<'_> {
     }
 
     #[inline(always)]
-    fn learn_label(&mut self, labels: &[u16], scores: &[f32], right: usize, lifted: (f32, bool)) {
+    fn learn_label(
+        &mut self,
+        labels: &[u16],
+        scores: &mut [f32],
+        right: usize,
+        lifted: (f32, bool),
+    ) {
         let (features, class) =
             (self.memory.features.all(), |at: usize| usize::from(labels[at]) + 1);
         let rival = best_open(scores, |at| at != right);

@@ -6,6 +6,7 @@ mod guide;
 mod known;
 mod linear;
 mod morphology;
+mod network;
 mod oracle;
 mod parse;
 mod state;
@@ -36,6 +37,7 @@ struct Grammar {
 #[derive(Serialize, Deserialize)]
 enum Model {
     Linear(linear::Linear),
+    Network(network::FrozenNetwork),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +59,10 @@ impl Parser for TransitionParser {
             watch.advance(corpus.words_of(block.clone()).len())?;
             let labels = labels.as_deref();
             Ok(match &self.model {
+                Model::Network(model) => {
+                    Run::new(self, model.guide(), scored).block(corpus, labels, block)
+                }
+
                 Model::Linear(model) => {
                     Run::new(self, model.guide(reading), scored).block(corpus, labels, block)
                 }
@@ -66,3 +72,6 @@ impl Parser for TransitionParser {
         Ok(scheme.annotate(corpus, &arcs.concat(), scored.then(|| candidates.concat())))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -101,7 +101,7 @@ impl<'a, G: Guide> Run<'a, G> {
             let label = known.and_then(|known| known.label(link.dependent));
             let label = label.unwrap_or(labels[best_open(label_scores, |_| true)].into());
             state.attach(link, label);
-            guide.attached(link, label);
+            guide.attached(words, link, label);
         }
         for word in marked.drain(..) {
             if known.is_none_or(|known| known.heads[word] as usize == NONE) {

@@ -43,7 +43,7 @@ pub struct Node {
     pub right: Side,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State {
     stack: Vec<u32>,
     pub next: usize,

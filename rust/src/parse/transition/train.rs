@@ -7,6 +7,7 @@ use super::guide::{LabelCounts, Learner, best_open};
 use super::known::Known;
 use super::linear::LinearLearner;
 use super::morphology::Morphology;
+use super::network::{NetworkLearner, TraitCounts};
 use super::oracle::best_moves;
 use super::state::{Link, MOVES, NONE, State};
 use super::words::{Reader, Reading, Word};
@@ -27,11 +28,13 @@ pub struct TransitionSettings {
     /// Reads sentences from their end.
     pub reverse: bool,
     pub lemmas: bool,
+    /// Scores with a hidden layer instead of a perceptron, which pays given many silver trees.
+    pub hidden: bool,
 }
 
 impl Default for TransitionSettings {
     fn default() -> Self {
-        Self { seed: 1, epochs: 12, silver_epochs: 1, reverse: false, lemmas: false }
+        Self { seed: 1, epochs: 12, silver_epochs: 1, reverse: false, lemmas: false, hidden: false }
     }
 }
 
@@ -64,14 +67,18 @@ impl TransitionParser {
             classes: corpus.types().iter().any(|word| word.classes != [0; 4]),
         };
         let (mut answers, mut counts) = (Vec::new(), LabelCounts::default());
-        let mut reader = Reader::new(&reading, corpus);
+        let (mut reader, mut traits) =
+            (Reader::new(&reading, corpus), settings.hidden.then(TraitCounts::default));
         for rows in corpus.sentences() {
             watch.advance(0)?;
             let known = Known::new(&reading, &scheme, corpus, &labels, rows.clone());
             let words = reader.read(rows);
             for (dependent, &head) in known.reachable.iter().enumerate() {
+                let link = Link { head: head as usize, dependent };
+                traits.iter_mut().for_each(|traits| traits.add_word(&words[dependent]));
                 if let Some(label) = known.label(dependent) {
-                    counts.add(words, Link { head: head as usize, dependent }, label);
+                    counts.add(words, link, label);
+                    traits.iter_mut().for_each(|traits| traits.add_link(words, link, label));
                 }
             }
             answers.push(known);
@@ -92,10 +99,14 @@ impl TransitionParser {
             label_scores: Vec::new(),
             lowering: Perceptron::new(1),
         };
-        let mut learner =
-            LinearLearner::new(&grammar.reading, grammar.scheme.labels.len(), settings.seed);
-        let lowering = course.teach(&mut learner, watch)?;
-        let model = Model::Linear(learner.freeze());
+        let labels = grammar.scheme.labels.len();
+        let (lowering, model) = if let Some(traits) = traits {
+            let mut learner = NetworkLearner::new(traits, labels, settings.seed);
+            (course.teach(&mut learner, watch)?, Model::Network(learner.freeze()))
+        } else {
+            let mut learner = LinearLearner::new(&grammar.reading, labels, settings.seed);
+            (course.teach(&mut learner, watch)?, Model::Linear(learner.freeze()))
+        };
         Ok(Self { grammar, model, lowering })
     }
 }
@@ -146,6 +157,7 @@ impl Course<'_> {
             };
             let (word, labels) = (link.dependent, self.grammar.choices.of(state, words, link));
             let lifted_score = learner.score_labels(state, words, link, labels, scores);
+            let label = usize::from(labels[best_open(scores, |_| true)]);
             let on_course = link.head == known.reachable[word] as usize;
             let lifted = on_course && known.heads[word] != known.reachable[word];
             let answer = labels.iter().position(|&label| u32::from(label) == known.labels[word]);
@@ -159,9 +171,9 @@ impl Course<'_> {
             {
                 marked.push(word);
             }
-            let label = usize::from(labels[best_open(scores, |_| true)]);
+
             state.attach(link, label);
-            learner.attached(link, label);
+            learner.attached(words, link, label);
         }
         for word in marked {
             crossing::learn(&mut self.lowering, state, words, word, known.heads[word] as usize);

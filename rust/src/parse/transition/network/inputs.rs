@@ -1,0 +1,109 @@
+//! What the network sees: traits of the words in six places, and the shape of the state.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use crate::learn::{Index, conjoin};
+use crate::lexicon::mix;
+use crate::parse::transition::state::{Link, State};
+use crate::parse::transition::words::{Word, distance, marks_between};
+
+/// Three on the stack and three to come. Each trait has a row of weights for each.
+pub const PLACES: usize = 6;
+/// Only words in the first places can have dependents.
+pub const HEAD_PLACES: usize = 4;
+pub const WORD_TRAITS: usize = 8;
+pub const LINK_TRAITS: usize = 3;
+pub const STATE_TRAITS: usize = 10;
+/// How many values each trait of the state can take.
+pub const STATE_VALUES: usize = 64;
+
+const MOST_TRAITS: usize = 9000;
+const RAREST_WORD_TRAIT: usize = 4;
+const RAREST_LINK_TRAIT: usize = 20;
+
+#[inline(always)]
+pub fn places(state: &State) -> [usize; PLACES] {
+    let [top, beneath, third] = state.top();
+    [top, beneath, third, state.next, state.next + 1, state.next + 2]
+}
+
+#[inline(always)]
+pub fn word_traits(word: &Word) -> [u64; WORD_TRAITS] {
+    [
+        conjoin(0, [word.form]),
+        conjoin(1, [word.stem]),
+        conjoin(2, [word.tags.whole]),
+        conjoin(3, [word.tags.kind]),
+        conjoin(4, [word.classes[0].into()]),
+        conjoin(5, [word.classes[2].into()]),
+        conjoin(6, [word.tags.pos, word.shape.into()]),
+        conjoin(7, [if word.hint == 0 { word.ending.into() } else { word.hint }]),
+    ]
+}
+
+/// What a new dependent adds to its head's traits.
+#[inline(always)]
+pub fn link_traits(words: &[Word], link: Link, label: usize) -> [u64; LINK_TRAITS] {
+    let (word, side) = (&words[link.dependent], u64::from(link.head < link.dependent));
+    [
+        conjoin(8, [side, label as u64]),
+        conjoin(9, [side, word.form]),
+        conjoin(10, [side, word.tags.kind]),
+    ]
+}
+
+/// A row number for each trait of the state.
+#[inline(always)]
+pub fn state_rows(state: &State, words: &[Word]) -> [usize; STATE_TRAITS] {
+    let ([top, beneath, _], next, nodes) = (state.top(), state.next, &state.nodes);
+    let gap =
+        |a: usize, b: usize| (4 * distance(a, b) + marks_between(&words[a], &words[b])) as usize;
+    let agreement = |a: usize, b: usize| mix(0, words[a].tags.agreement(&words[b].tags)) as usize;
+    let label = |word: u32| (nodes[word as usize].label as usize).min(STATE_VALUES - 1);
+    let mut rows = [
+        gap(beneath, top),
+        gap(top, next),
+        agreement(beneath, top),
+        agreement(top, next),
+        label(nodes[top].left.outermost),
+        label(nodes[top].right.outermost),
+        label(nodes[beneath].left.outermost),
+        label(nodes[beneath].right.outermost),
+        label(nodes[next].left.outermost),
+        9 * state.stack().len().min(6) + distance(next, state.root) as usize,
+    ];
+    for (at, row) in rows.iter_mut().enumerate() {
+        *row = at * STATE_VALUES + *row % STATE_VALUES;
+    }
+    rows
+}
+
+/// How often each trait occurs, less the count that earns it weights.
+#[derive(Default)]
+pub struct TraitCounts(HashMap<u64, isize>);
+
+impl TraitCounts {
+    pub fn add_word(&mut self, word: &Word) {
+        self.add(&word_traits(word), RAREST_WORD_TRAIT);
+    }
+
+    pub fn add_link(&mut self, words: &[Word], link: Link, label: usize) {
+        self.add(&link_traits(words, link, label), RAREST_LINK_TRAIT);
+    }
+
+    fn add(&mut self, traits: &[u64], rarest: usize) {
+        traits.iter().for_each(|&hash| *self.0.entry(hash).or_insert(-(rarest as isize)) += 1);
+    }
+
+    /// Numbers the commonest traits from 1, and says how many there are.
+    pub fn numbered(self) -> (Index, usize) {
+        let mut traits: Vec<_> = self.0.into_iter().filter(|&(_, count)| count >= 0).collect();
+        traits.sort_unstable_by_key(|&(hash, count)| (Reverse(count), hash));
+        traits.truncate(MOST_TRAITS);
+        let mut index = Index::with_capacity(traits.len());
+        (1..).zip(&traits).for_each(|(number, &(hash, _))| index.insert(hash, number));
+        (index, traits.len())
+    }
+}

@@ -1,0 +1,190 @@
+//! A guide with one hidden layer, for when there are enough silver trees to learn it from.
+//!
+//! The layer is a sum of rows. Each word's rows are added up once for all the places that it can
+//! stand in, and a dependent's are added to its head's, so a move costs only a few additions.
+
+mod inputs;
+mod learner;
+mod vector;
+
+use serde::{Deserialize, Serialize};
+
+pub use inputs::TraitCounts;
+pub use learner::NetworkLearner;
+
+use super::guide::Guide;
+use super::state::{Link, State};
+use super::words::Word;
+use crate::learn::Index;
+use crate::store;
+use inputs::{HEAD_PLACES, LINK_TRAITS, PLACES, STATE_TRAITS, WORD_TRAITS};
+use vector::{Shorts, Vector};
+
+pub type FrozenNetwork = Network<Shorts>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Network<V: Vector> {
+    numbers: Index,
+    /// A row for each place of each trait. Those of trait 0, the unknown one, are all zero.
+    #[serde(with = "store::raw")]
+    traits: Vec<V::Input>,
+    #[serde(with = "store::raw")]
+    states: Vec<V::Input>,
+    /// The moves; then for each side, the lifted mark and the labels.
+    #[serde(with = "store::raw")]
+    outputs: Vec<V>,
+    /// What one point of output is worth.
+    unit: f32,
+}
+
+/// What the network has computed of the present sentence and state.
+pub struct Activity<V> {
+    words: Vec<[u32; WORD_TRAITS]>,
+    sums: Vec<[V; PLACES]>,
+    hidden: V,
+}
+
+impl<V: Vector> Default for Activity<V> {
+    fn default() -> Self {
+        Self { words: Vec::new(), sums: Vec::new(), hidden: V::zeroed() }
+    }
+}
+
+impl<V: Vector> Network<V> {
+    #[inline(always)]
+    fn number<const N: usize>(&self, traits: [u64; N]) -> [u32; N] {
+        let mut numbers = [0; N];
+        for at in 0..N {
+            numbers[at] = self.numbers.get(traits[at]);
+        }
+        numbers
+    }
+
+    #[inline(always)]
+    fn add_traits<const N: usize>(&self, numbers: [u32; N], sums: &mut [V]) {
+        let traits = self.traits.as_chunks::<PLACES>().0;
+        let rows = numbers.map(|number| &traits[number as usize]);
+        for (place, stored) in sums.iter_mut().enumerate().take(PLACES) {
+            let mut sum = *stored;
+            for row in rows {
+                sum.add_input(&row[place]);
+            }
+            *stored = sum;
+        }
+    }
+
+    #[inline(always)]
+    fn look_up(&self, activity: &mut Activity<V>, words: &[Word]) {
+        activity.words.clear();
+        for word in words {
+            activity.words.push(self.number(inputs::word_traits(word)));
+        }
+    }
+
+    #[inline(always)]
+    fn sum_words(&self, activity: &mut Activity<V>) {
+        activity.sums.clear();
+        activity.sums.resize(activity.words.len(), [V::zeroed(); PLACES]);
+        for (&numbers, sums) in activity.words.iter().zip(&mut activity.sums) {
+            self.add_traits(numbers, sums);
+        }
+    }
+
+    #[inline(always)]
+    fn sum_link(&self, activity: &mut Activity<V>, head: usize, numbers: [u32; LINK_TRAITS]) {
+        self.add_traits(numbers, &mut activity.sums[head][..HEAD_PLACES]);
+    }
+
+    #[inline(always)]
+    fn moves(
+        &self,
+        activity: &mut Activity<V>,
+        places: [usize; PLACES],
+        rows: [usize; STATE_TRAITS],
+    ) -> [f32; 3] {
+        let mut hidden = V::zeroed();
+        for (place, word) in places.into_iter().enumerate() {
+            hidden.add(&activity.sums[word][place]);
+        }
+        for row in rows {
+            hidden.add_input(&self.states[row]);
+        }
+        hidden.rectify();
+        activity.hidden = hidden;
+        [self.output(activity, 0), self.output(activity, 1), self.output(activity, 2)]
+    }
+
+    #[inline(always)]
+    fn output(&self, activity: &Activity<V>, row: usize) -> f32 {
+        activity.hidden.dot(&self.outputs[row]) * self.unit
+    }
+
+    /// The output row of the lifted mark on this arc's side. Those of the labels follow it.
+    #[inline(always)]
+    fn lifted_row(&self, link: Link) -> usize {
+        3 + usize::from(link.head < link.dependent) * (self.outputs.len() - 3) / 2
+    }
+
+    #[inline(always)]
+    fn labels(
+        &self,
+        activity: &Activity<V>,
+        link: Link,
+        labels: &[u16],
+        scores: &mut Vec<f32>,
+    ) -> f32 {
+        let lifted = self.lifted_row(link);
+        scores.clear();
+        for &label in labels {
+            scores.push(self.output(activity, lifted + 1 + usize::from(label)));
+        }
+        self.output(activity, lifted)
+    }
+}
+
+pub struct NetworkGuide<'a> {
+    network: &'a FrozenNetwork,
+    activity: Activity<Shorts>,
+}
+
+impl FrozenNetwork {
+    pub fn guide(&self) -> NetworkGuide<'_> {
+        NetworkGuide { network: self, activity: Activity::default() }
+    }
+}
+
+impl Guide for NetworkGuide<'_> {
+    #[inline(always)]
+    fn begin(&mut self, words: &[Word]) {
+        self.network.look_up(&mut self.activity, words);
+        self.network.sum_words(&mut self.activity);
+    }
+
+    #[inline(always)]
+    fn score_moves(&mut self, state: &State, words: &[Word]) -> [f32; 3] {
+        self.network.moves(
+            &mut self.activity,
+            inputs::places(state),
+            inputs::state_rows(state, words),
+        )
+    }
+
+    #[inline(always)]
+    fn score_labels(
+        &mut self,
+        _: &State,
+        _: &[Word],
+        link: Link,
+        labels: &[u16],
+        scores: &mut Vec<f32>,
+    ) -> f32 {
+        self.network.labels(&self.activity, link, labels, scores)
+    }
+
+    #[inline(always)]
+    fn attached(&mut self, words: &[Word], link: Link, label: usize) {
+        let numbers = self.network.number(inputs::link_traits(words, link, label));
+        self.network.sum_link(&mut self.activity, link.head, numbers);
+    }
+}
