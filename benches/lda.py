@@ -61,10 +61,10 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def run_depboot(data: Documents, target: float, limit: int, threads: int) -> Result:
+def run_depboot(data: Documents, target: float, limit: int, threads: int, seed: int) -> Result:
     """Samples until the log-likelihood reaches `target`, or for `limit` iterations."""
     job = Job(threads)
-    sampler = Lda(job, data.documents, data.terms, topics=TOPICS, alpha=ALPHA, beta=BETA)
+    sampler = Lda(job, data.documents, data.terms, topics=TOPICS, alpha=ALPHA, beta=BETA, seed=seed)
     times = []
     while (reached := sampler.log_likelihood(job)) < target and len(times) * STEP < limit:
         times.append(timed(lambda: sampler.sample(job, STEP)))
@@ -117,7 +117,7 @@ def run_mallet(data: Documents, iterations: int, program: Path) -> Result:
 
 
 def measure(
-    folder: Path, mallet: Path | None = None, tokens: int = 1_000_000, iterations: int = 200
+    folder: Path, mallet: Path | None = None, tokens: int = 1_000_000, iterations: int = 100
 ) -> list[Result]:
     """The peers after `iterations`, then depboot, on one and two threads, to the best of them."""
     data = corpus(folder, tokens)
@@ -125,7 +125,10 @@ def measure(
     if mallet:
         peers.append(run_mallet(data, iterations, mallet))
     target = max(peer.log_likelihood for peer in peers)
-    return peers + [run_depboot(data, target, 5 * iterations, threads) for threads in (1, 2)]
+    # Seeds differ widely in the iterations that they need: the middle one of five is reported.
+    runs = {seed: run_depboot(data, target, 5 * iterations, 1, seed) for seed in range(5)}
+    seed = sorted(runs, key=lambda seed: runs[seed].iterations)[2]
+    return [*peers, runs[seed], run_depboot(data, target, 5 * iterations, 2, seed)]
 
 
 def main() -> None:
@@ -134,7 +137,7 @@ def main() -> None:
     parser.add_argument("--language", default="hi")
     parser.add_argument("--mallet", type=Path)
     parser.add_argument("--tokens", type=int, default=1_000_000)
-    parser.add_argument("--iterations", type=int, default=200)
+    parser.add_argument("--iterations", type=int, default=100)
     given = parser.parse_args()
     results = measure(
         given.data / "raw" / given.language, given.mallet, given.tokens, given.iterations
