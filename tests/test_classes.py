@@ -170,7 +170,7 @@ def test_format_1_opens():
 
 
 def test_paths_file_as_an_editor_saves_it(tmp_path):
-    text = "\ufeff0\tThe\t3\r\n10\tthe\t9\t\t\r\n\r\n11111111111\t1984\t2"
+    text = "\ufeff0\tThe\t3\r\n10\t the \t9\t\t\r\n\r\n11111111111\t1984\t2"
     (tmp_path / "paths").write_bytes(text.encode())
     found = Classes.load(tmp_path / "paths")
     assert (found.words, found.counts) == (["the", "0000"], [12, 2])

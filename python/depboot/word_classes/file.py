@@ -12,7 +12,7 @@ from depboot.word_classes.core import Classes
 
 FORMAT = 1
 _MAX_CLASSES = 65_535
-_HEADER = re.compile(r"# depboot classes, format ([0-9]{1,9})(?:, method (exchange|lda)\b)?")
+_HEADER = re.compile(r"# depboot classes, format ([0-9]{1,9})(?:, method (exchange|lda)$)?")
 _PATH_ROW = re.compile(r"([01]+)\t([^\t]+)(?:\t *([0-9]{1,18}))?")
 _OWN_ROW = re.compile(r"([0-9]+(?::[0-9]+){0,3})\t([^\t]+)(?:\t *([0-9]{1,18}))?")
 
@@ -41,7 +41,7 @@ def read_classes(path: Location, encoding: str) -> Classes:
         if not rows and (header := _HEADER.match(line)):
             method = _method(header, source)
         elif row := (_PATH_ROW if method == "brown" else _OWN_ROW).fullmatch(line):
-            rows.append((row[1], row[2], int(row[3] or 0)))
+            rows.append((row[1], row[2].strip(" ") or row[2], int(row[3] or 0)))
         else:
             label = "a path of 0s and 1s" if method == "brown" else "classes such as 3:17:204"
             raise fault(
