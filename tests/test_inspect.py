@@ -45,6 +45,12 @@ def test_info(cases):
     }
 
 
+def test_info_on_a_class_file(tmp_path):
+    (tmp_path / "paths").write_text("0\tdog\t3\n1\tran\t4\n0\tcat\t5\n")
+    first = depboot.info(tmp_path / "paths").tables["classes"][0]
+    assert first == {"class": "0", "words": 2, "commonest": "cat dog"}
+
+
 def test_terminal_drawing_marks_differences(cases, tmp_path):
     other = tmp_path / "other.conllu"
     other.write_bytes((cases / "clean.conllu").read_bytes().replace(b"2\tobj", b"1\tnmod"))

@@ -101,6 +101,7 @@ def test_named_encoding(read, clean, encoding):
         (row(1) + "\n" + row(2), 3, "ID is 2, where 1"),
         (row(0), 1, "ID is 0"),
         (row("ID") + row(1), 1, "column titles"),
+        (row(1) + row("N/A") + row(3), 2, "the ID is 'N/A'"),
         (row(1, head=-1), 1, "HEAD is '-1'"),
         (row(1, head=2**32 - 1), 1, "HEAD is '4294967295'"),
         (row(1, head=2) + row(2, head=3) + row(3, head=2), 2, "2 → 3 → 2"),

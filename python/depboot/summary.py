@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,11 +10,16 @@ import numpy as np
 from depboot._native import UNKNOWN
 from depboot.formats import Format
 from depboot.io import read
+from depboot.io.detection import suffix_of
 from depboot.treebank import Treebank
 from depboot.treebank.asides import Kind
 from depboot.treebank.trees import non_projective
+from depboot.word_classes import Classes
+from depboot.word_classes.file import is_class_file
 
 Value: TypeAlias = str | int | float | None
+
+_EXAMPLES = 8
 
 
 @dataclass(frozen=True)
@@ -78,14 +84,35 @@ def describe_treebank(treebank: Treebank) -> Info:
     return Info(facts, tables, tuple(treebank.notes))
 
 
+def describe_classes(classes: Classes) -> Info:
+    members = classes.members()
+    rows: list[dict[str, Value]] = [
+        {"class": name, "words": len(words), "commonest": " ".join(words[:_EXAMPLES])}
+        for name, words in members.items()
+    ]
+    facts: dict[str, Value] = {
+        "method": classes.method,
+        "words": len(classes),
+        "class_count": len(members),
+    }
+    return Info(facts, {"classes": rows})
+
+
 def info(
-    subject: Treebank | str | os.PathLike[str],
+    subject: Treebank | Classes | str | os.PathLike[str],
     *,
     format: Format | None = None,
     encoding: str = "utf-8",
     tokenized: bool = False,
 ) -> Info:
-    """Describes a treebank or a text: its size, labels, crossing arcs and missing heads."""
-    if isinstance(subject, Treebank):
-        return describe_treebank(subject)
-    return describe_treebank(read(subject, format=format, encoding=encoding, tokenized=tokenized))
+    """Describes a treebank, a text or word classes. A file's content tells which it is."""
+    if isinstance(subject, str | os.PathLike):
+        # A pipe can be read only once, so only files are looked into first.
+        can_look = format is None and Path(subject).is_file() and suffix_of(subject) != ".parquet"
+        if can_look and is_class_file(subject, encoding):
+            subject = Classes.load(subject, encoding=encoding)
+        else:
+            subject = read(subject, format=format, encoding=encoding, tokenized=tokenized)
+    if isinstance(subject, Classes):
+        return describe_classes(subject)
+    return describe_treebank(subject)

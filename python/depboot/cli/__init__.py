@@ -19,7 +19,7 @@ COMMANDS = {
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
     "show": ("inspect", "Draw trees in the terminal or as a page."),
-    "info": ("inspect", "Describe a treebank."),
+    "info": ("inspect", "Describe a treebank or a class file."),
     "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
 }
 

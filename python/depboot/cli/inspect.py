@@ -17,7 +17,7 @@ def info(
     tokenized: options.Tokenized = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Describe a treebank: its size, labels, crossing arcs and missing heads.
+    """Describe a treebank or a class file.
 
     Args:
         file: The file to describe; - for standard input.

@@ -74,19 +74,6 @@ def _explain_width(lines: Lines, at: int, layout: Layout) -> str:
     )
 
 
-def check_ids(lines: Lines, at: Integers, ids: Integers) -> None:
-    """`at` gives the line of each word. A sentence starts at each 1, blank line or not."""
-    expected = np.concatenate([[1], ids[:-1] + 1])
-    expected[np.searchsorted(at, np.flatnonzero(lines.is_blank[: at[-1]]))] = 1
-    if (wrong := (ids != expected) & (ids != 1)).any():
-        row = int(wrong.argmax())
-        raise lines.fault(
-            at[row],
-            f"the word's ID is {ids[row]}, where {expected[row]} should come. Words count up "
-            "from 1 in each sentence, and a blank line ends a sentence.",
-        )
-
-
 def check_head_range(lines: Lines, at: Integers, sizes: Integers, heads: Integers) -> None:
     """`sizes` gives each word the length of its sentence."""
     if (wrong := (heads != UNKNOWN) & (heads > sizes)).any():

@@ -13,8 +13,8 @@ from depboot.formats import ConllFormat, Pos, Side
 from depboot.io import checks
 from depboot.io.lines import Lines
 from depboot.io.stream import Chunk, count_lines, regroup
+from depboot.io.structure import read_structure
 from depboot.treebank import series
-from depboot.treebank.asides import Asides, Kind
 from depboot.treebank.core import Column, Treebank
 from depboot.treebank.layout import CONLLU, CONLLX, HEADER, Layout, conll09, declared_names
 from depboot.treebank.series import Integers, pl
@@ -23,7 +23,6 @@ from depboot.treebank.series import Integers, pl
 _SENTENCE_END = re.compile(
     rb"(?m)^[^#\s\xef].*\n(?=[ \t\r]*\n)|^\d+(?:\t[^\t\n#]*){1,17}\n(?=(?:#.*\n){0,50}1[\t-])"
 )
-_OTHER_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 _NEEDED_TO_PARSE = ("id", "form", "head", "misc")
 _TAB_STAND_IN = "\x1f"
 
@@ -97,16 +96,10 @@ def _read_block(lines: Lines, layout: Layout, lazy: bool) -> Treebank:
     }
     fields = series.split_fields(data, width, first)
 
-    id_column = fields.pop("id")
-    numbers = series.to_numbers(id_column)
-    is_word = lines.is_row & (numbers != UNKNOWN)
-    at, words = np.flatnonzero(is_word), pl.Series(is_word)
-    ids = numbers[at].astype(np.int64)
-    if len(at):
-        checks.check_ids(lines, at, ids)
-    lengths = np.diff(np.flatnonzero(ids == 1), append=len(ids))
-    sizes = np.repeat(lengths, lengths)
-    asides = _read_asides(lines, id_column, at, ids, sizes)
+    at, ids, lengths, asides = read_structure(lines, fields.pop("id"))
+    is_word = np.zeros(len(lines.numbers), bool)
+    is_word[at] = True
+    words = pl.Series(is_word)
 
     @cache
     def rest() -> dict[str, "pl.Series"]:
@@ -125,7 +118,7 @@ def _read_block(lines: Lines, layout: Layout, lazy: bool) -> Treebank:
     }
     if "head" in columns:
         heads = _read_heads(lines, at, columns["head"]())
-        checks.check_head_range(lines, at, sizes, heads)
+        checks.check_head_range(lines, at, np.repeat(lengths, lengths), heads)
         if layout.format == "conllu":
             checks.check_cycles(lines, at, ids, heads)
     return Treebank(lengths, columns, None, asides, lines.numbers[at], layout, lines.source)
@@ -152,55 +145,3 @@ def _read_heads(lines: Lines, at: Integers, texts: "pl.Series") -> Integers:
                 at[row], f"HEAD is {texts[row][:40]!r}. Give a word's ID, 0 for the root, or _."
             )
     return heads
-
-
-def _read_asides(
-    lines: Lines, id_column: "pl.Series", at: Integers, ids: Integers, sizes: Integers
-) -> Asides:
-    """`at` gives the line of each word, and `sizes` the length of its sentence."""
-    is_aside = lines.is_comment | lines.is_row
-    is_aside[at] = False
-    # Comments in a row are kept as one text.
-    runs_on = lines.is_comment[:-1] & lines.is_comment[1:]
-    last_at = np.flatnonzero(is_aside & ~np.append(runs_on, False))
-    is_aside[1:] &= ~runs_on
-    aside_at = np.flatnonzero(is_aside)
-    following = np.searchsorted(at, aside_at)
-    kinds = np.full(len(aside_at), Kind.COMMENT, np.int8)
-    # Only comments at the very end, and empty nodes, belong to the word before them.
-    after = following == len(at)
-    if len(rows := np.flatnonzero(lines.is_row[aside_at])):
-        codes, values = series.encode(series.take(id_column, aside_at[rows]))
-        shapes = np.array([_shape_of_id(value) for value in (*values, "_")])
-        kind, first, last = shapes[np.minimum(codes, len(values))].T
-        kinds[rows] = kind
-        after[rows] = (kind == Kind.EMPTY_NODE) & (first > 0)
-        # A stand-in word at either end takes the lines that have none to belong to.
-        word = following[rows] - after[rows]
-        fits = np.append(ids, -1)[word] == np.maximum(first, 1)
-        is_range = kind == Kind.MULTIWORD
-        fits &= ~is_range | ((first > 0) & (first <= last) & (last <= np.append(sizes, 0)[word]))
-        spans = np.flatnonzero(is_range)
-        fits[spans[1:]] &= np.diff(word[spans]) > (last - first)[spans[:-1]]
-        if (wrong := (kind == Kind.COMMENT) | ~fits).any():
-            bad = int(wrong.argmax())
-            line = int(aside_at[rows[bad]])
-            raise lines.fault(line, _BAD_ID[kind[bad]].format((id_column[line] or "_")[:40]))
-    asides = Asides(2 * following - after, kinds, np.array(lines.texts(aside_at, last_at), object))
-    # A comment between a word and its empty node would leave the places out of order.
-    return Asides.merge([asides])
-
-
-_BAD_ID = {
-    Kind.COMMENT: "the ID is {!r}. It must be a number, a range such as 2-3, or a decimal such as "
-    "2.1. If this line holds column titles, start it with #.",
-    Kind.MULTIWORD: "the multiword token {} must stand right before its first word, end within "
-    "the sentence, and overlap no other.",
-    Kind.EMPTY_NODE: "the empty node {} must stand after the word whose number it starts with.",
-}
-
-
-def _shape_of_id(text: str) -> tuple[Kind, int, int]:
-    if match := _OTHER_ID.fullmatch(text):
-        return Kind.MULTIWORD if match[2] == "-" else Kind.EMPTY_NODE, int(match[1]), int(match[3])
-    return Kind.COMMENT, 0, 0

@@ -56,4 +56,7 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Iterable[Cell]]) ->
 def rows_table(title: str, rows: Sequence[Mapping[str, Cell]]) -> Table:
     """A table whose headers are the keys of its rows."""
     headers = [key if key.isupper() else key.replace("_", " ").capitalize() for key in rows[0]]
-    return table(title, headers, (row.values() for row in rows))
+    result = table(title, headers, (row.values() for row in rows))
+    for column, value in zip(result.columns, rows[0].values(), strict=True):
+        column.justify = "left" if isinstance(value, str) else "right"
+    return result
