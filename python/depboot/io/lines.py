@@ -39,13 +39,15 @@ class Lines:
 
     def _scan(self, data: bytes) -> None:
         codes = np.frombuffer(data, np.uint8)
-        is_mark = codes <= _FEED
-        marks = np.flatnonzero(is_mark)
-        kinds = codes[marks]
+        marks = np.flatnonzero(codes <= _FEED)
+        kinds = codes.take(marks)
         if kinds.min() < _TAB:
             marks, kinds = marks[kinds >= _TAB], kinds[kinds >= _TAB]
         self._feeds = np.flatnonzero(kinds == _FEED)
         self._marks = marks
+        # A field is empty if a mark stands right before its own. The data's last byte is a mark.
+        before = codes.take(marks - 1)
+        self._is_empty = (before == _TAB) | (before == _FEED)
         self.ends = marks[self._feeds]
         self.starts = np.concatenate([[0], self.ends[:-1] + 1])
         self.widths = np.diff(self._feeds, prepend=-1)
@@ -54,9 +56,6 @@ class Lines:
         self.is_blank = first == _FEED
         self.is_comment = first == _HASH
         self.is_row = ~(self.is_blank | self.is_comment)
-        self._has_gaps = (
-            np.count_nonzero(is_mark[1:] & is_mark[:-1]) + is_mark[0] > self.is_blank.sum()
-        )
         if (first == BOM[0]).any() and (data.startswith(BOM) or b"\n" + BOM in data):
             self._scan(re.sub(rb"(?m)^(?:\xef\xbb\xbf)+", b"", data))
         elif ((last == _TAB) | ((last == _SPACE) & self.is_row)).any():
@@ -83,7 +82,7 @@ class Lines:
 
     def empty_fields(self) -> tuple[Integers, Integers]:
         """The line and the column of each."""
-        marks = np.flatnonzero(np.diff(self._marks, prepend=-1) == 1 if self._has_gaps else [])
+        marks = np.flatnonzero(self._is_empty)
         at = np.searchsorted(self._feeds, marks)
         columns = marks - self._feeds[at] + self.widths[at] - 1
         return at[self.is_row[at]], columns[self.is_row[at]]

@@ -2,11 +2,12 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from depboot._native import UNKNOWN
-from depboot.scoring.pairing import Flags, Pairing, Side, per_word
+from depboot.scoring.pairing import Flags, Pairing, Side
 from depboot.treebank.series import Integers
 
 # From the Universal Dependencies guidelines, as they stood at the shared task.
@@ -73,26 +74,27 @@ def main_label(label: str) -> str:
     return label.partition(":")[0]
 
 
+@lru_cache(1 << 14)
 def _universal_features(feats: str) -> tuple[str, ...]:
     items = feats.split("|")
     return tuple(sorted(item for item in items if item.partition("=")[0] in _UNIVERSAL_FEATURES))
 
 
 def _has_relation(side: Side, relations: frozenset[str]) -> Flags:
-    return per_word(side.coded("deprel"), lambda label: main_label(label) in relations) > 0
+    return side.described("deprel", lambda label: main_label(label) in relations)
 
 
 def _punctuation(pairing: Pairing) -> tuple[Flags, Flags]:
     """By the tag `PUNCT` where the gold trees use it, or else by Unicode, as in CoNLL-X."""
 
     def by_tag(side: Side) -> Flags:
-        return per_word(side.coded("upos"), "PUNCT".__eq__) > 0
+        return side.described("upos", lambda tag: tag == "PUNCT")
 
     def by_form(side: Side) -> Flags:
         def is_mark(form: str) -> bool:
             return all(unicodedata.category(character)[0] == "P" for character in form)
 
-        return per_word(side.coded("form"), is_mark) > 0
+        return side.described("form", is_mark)
 
     find = by_tag if by_tag(pairing.gold).any() else by_form
     return find(pairing.gold), find(pairing.system)
@@ -120,17 +122,19 @@ def mark_words(pairing: Pairing, *, punctuation: bool, full_labels: bool) -> dic
         else [~flags for flags in _punctuation(pairing)]
     )
 
+    is_content = [_has_relation(side, _CONTENT_RELATIONS) for side in (gold, system)]
+
     def marks(correct: Flags, annotated: Flags | bool = True, content: bool = False) -> Marks:
         ours = counts & annotated
         theirs = pairing.on_system_side(ours, stray_counts if ours.any() else False)
         if content:
-            ours = ours & _has_relation(gold, _CONTENT_RELATIONS)
-            theirs &= _has_relation(system, _CONTENT_RELATIONS)
+            ours, theirs = ours & is_content[0], theirs & is_content[1]
         return Marks(correct & ours, ours, theirs)
 
     upos, xpos = pairing.agree("upos"), pairing.agree("xpos")
     feats = pairing.agree("feats", _universal_features)
-    lemma = pairing.agree("lemma") | (pairing.paired & (gold.coded("lemma")[0] == UNKNOWN))
+    any_lemma = gold.treebank.column("lemma").is_null().to_numpy()
+    lemma = pairing.agree("lemma") | (pairing.paired & any_lemma)
     full_label = pairing.agree("deprel")
     arc = pairing.same_head & (full_label if full_labels else pairing.agree("deprel", main_label))
     tagged_arc = arc & upos & feats

@@ -48,6 +48,9 @@ class Side:
             self._coded[name] = self.treebank.coded(name)
         return self._coded[name]
 
+    def described(self, name: str, describe: Callable[[str], bool]) -> Flags:
+        return per_word(self.coded(name), describe) > 0
+
     @cached_property
     def parents(self) -> Integers:
         """The row of each word's head. Roots have `word_count`, and missing heads one more."""
@@ -107,7 +110,7 @@ class Pairing:
     def __init__(self, gold: Treebank, system: Treebank) -> None:
         self.gold, self.system = Side(gold), Side(system)
         same_words = gold.word_count == system.word_count and bool(
-            np.array_equal(*self.numbered("form"))
+            series.equal(gold.column("form"), system.column("form")).all()
         )
         self.same_tokens = same_words and gold.multiwords == system.multiwords
         # A format without multiword tokens loses the text, but the words still pair off.
@@ -124,7 +127,7 @@ class Pairing:
         self.paired: Flags = self.partners != NONE
 
     def numbered(
-        self, name: str, key: Callable[[str], Hashable] = str, numbers: Numbering | None = None
+        self, name: str, key: Callable[[str], Hashable], numbers: Numbering | None = None
     ) -> tuple[Integers, Integers]:
         """A column of either side, with equal numbers for values of equal `key`."""
         known = Numbering() if numbers is None else numbers
@@ -134,7 +137,11 @@ class Pairing:
         )
         return gold, system
 
-    def agree(self, name: str, key: Callable[[str], Hashable] = str) -> Flags:
+    def agree(self, name: str, key: Callable[[str], Hashable] | None = None) -> Flags:
+        if key is None:
+            theirs = self.system.treebank.column(name)
+            theirs = series.take(theirs, np.maximum(self.partners, 0)) if self.by_text else theirs
+            return self.paired & series.equal(self.gold.treebank.column(name), theirs)
         gold, system = self.numbered(name, key)
         same: Flags = gold == system[self.partners]
         return self.paired & same
@@ -148,6 +155,8 @@ class Pairing:
 
     def on_system_side(self, values: Flags, unpaired: Flags | bool) -> Flags:
         """The gold word's value for each system word that has one."""
+        if not self.by_text:
+            return values
         moved = np.broadcast_to(unpaired, self.system.treebank.word_count).copy()
         moved[self.partners[self.paired]] = values[self.paired]
         return moved

@@ -1,8 +1,8 @@
 """Columns of strings in polars, to and from bytes and integer codes.
 
-The thread pool of polars does not survive a fork: in the child, any expression, CSV call or pickle
-hangs. Plain `Series` kernels (cast, gather, filter, comparison) do not use the pool, so treebanks
-keep to those, and the three functions here that need the pool do without it in a forked child.
+The thread pool of polars does not survive a fork: in the child, most expressions, CSV calls and
+pickles hang. Plain `Series` kernels (cast, gather, filter, comparison) do not use the pool, so
+treebanks keep to those, and the three functions here that need it do without in a forked child.
 """
 
 import importlib
@@ -64,6 +64,11 @@ def chain(parts: Sequence["pl.Series"]) -> "pl.Series":
     for part in parts[1:]:
         joined.append(part)
     return joined
+
+
+def equal(first: "pl.Series", second: "pl.Series") -> NDArray[np.bool_]:
+    """Row by row; null equals null."""
+    return first.eq_missing(second).to_numpy()
 
 
 def to_numbers(column: "pl.Series") -> NDArray[np.uint32]:
