@@ -7,14 +7,23 @@ from typing import TYPE_CHECKING
 # lists, and must not be the name of a module.
 if TYPE_CHECKING:
     from depboot._native import __version__ as __version__
+    from depboot.bootstrapping import Run as Run
+    from depboot.bootstrapping import bootstrap as bootstrap
+    from depboot.demo_data import demo as demo
     from depboot.errors import DepbootError as DepbootError
     from depboot.io import convert as convert
     from depboot.io import read as read
     from depboot.io import read_blocks as read_blocks
+    from depboot.model import Model as Model
+    from depboot.model import ensemble as ensemble
+    from depboot.model import load as load
+    from depboot.parsing import parse as parse
+    from depboot.pretrained import PretrainedEncoder as PretrainedEncoder
     from depboot.report.trees import show as show
     from depboot.scoring import Evaluation as Evaluation
     from depboot.scoring import evaluate as evaluate
     from depboot.summary import info as info
+    from depboot.training import train as train
     from depboot.treebank import Treebank as Treebank
     from depboot.vectors import read_vectors as read_vectors
     from depboot.word_classes import Classes as Classes
@@ -22,6 +31,15 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "__version__": "_native",
+    "bootstrap": "bootstrapping",
+    "Run": "bootstrapping",
+    "demo": "demo_data",
+    "Model": "model",
+    "ensemble": "model",
+    "load": "model",
+    "parse": "parsing",
+    "PretrainedEncoder": "pretrained",
+    "train": "training",
     "DepbootError": "errors",
     "convert": "io",
     "read": "io",

@@ -49,6 +49,10 @@ class Corpus(_Stored):
     def keep(self, names: Sequence[str]) -> Corpus:
         """The forms and the named columns (`head` too); all else becomes unknown."""
 
+    def without_tags(self) -> Corpus: ...
+    def fingerprints(self) -> NDArray[np.uint64]:
+        """A hash of each sentence that ignores case, punctuation and where words are cut."""
+
     def select(self, sentences: Sequence[int]) -> Corpus: ...
     def alternatives(
         self,

@@ -4,13 +4,18 @@ By Tolga Kayadelen, Adnan Öztürel and Bernd Bohnet, "A Gold Standard Dependenc
 Turkish" (LREC 2020); Apache License 2.0.
 """
 
+import os
 from dataclasses import replace
 from importlib import metadata
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from depboot.errors import DepbootError
 from depboot.io import read
+from depboot.progress import Runner
 from depboot.treebank import Treebank
+
+if TYPE_CHECKING:
+    from depboot.bootstrapping import Run
 
 _SPLITS = {"train": range(8), "dev": [8], "test": [9]}
 """The treebank's own split, by the last digit of a sentence's place in its file."""
@@ -32,3 +37,27 @@ def turkish(
         for whole in wholes
     ]
     return replace(Treebank.concat(parts), source=f"Turkish Web Treebank ({split})")
+
+
+def demo(
+    output: str | os.PathLike[str] | None = None,
+    *,
+    overwrite: bool = False,
+    seed: int = 0,
+    runner: Runner | None = None,
+) -> "Run":
+    """Bootstraps from every tenth training tree, with the words of the others as raw text."""
+    from depboot.bootstrapping import bootstrap
+
+    whole = turkish("train")
+    raw = whole.select([index for index in range(len(whole)) if index % 10])
+    return bootstrap(
+        whole[::10],
+        raw=replace(raw, source="Turkish Web Treebank (other training sentences)"),
+        dev=turkish("dev"),
+        test=turkish("test"),
+        output=output,
+        overwrite=overwrite,
+        seed=seed,
+        runner=runner,
+    )

@@ -16,10 +16,16 @@ from depboot.report.text import tell
 
 # Name: (module of this package with a function of that name, summary). Listed in this order.
 COMMANDS = {
+    "demo": ("bootstrap", "Bootstrap a Turkish parser, to see depboot at work."),
+    "bootstrap": ("bootstrap", "Train the best parser that a treebank and raw text allow."),
+    "train": ("train", "Train a model from a treebank alone."),
+    "parse": ("parse", "Tag, lemmatise and parse a text or a CoNLL file."),
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
     "show": ("inspect", "Draw trees in the terminal or as a page."),
     "info": ("inspect", "Describe a treebank or a class file."),
+    "info": ("inspect", "Describe a treebank."),
+    "ensemble": ("train", "Join models into one that votes."),
     "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
 }
 

@@ -152,7 +152,7 @@ def _parsed(
         short = np.flatnonzero(block.lengths <= limits.SENTENCE_WORDS)
         skipped, parsed = skipped + len(block) - len(short), parsed + len(short)
         if len(short):
-            yield model.parse(block.select(short), confidence=confidence, runner=runner.silent)
+            yield model.parse(block.select(short), confidence=confidence, threads=runner.threads)
     message = f"Skipped {skipped:,} sentences of more than {limits.SENTENCE_WORDS:,} words."
     if not parsed:
         raise DepbootError(f"{message} None is left: split the text into sentences.")

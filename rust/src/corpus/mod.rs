@@ -1,6 +1,7 @@
 //! Sentences as a table of integer columns, one row a word.
 
 mod column;
+mod fingerprint;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -207,8 +208,8 @@ impl Corpus {
             starts.push(starts[starts.len() - 1] + sentence.len());
         }
         let head = rows().flat_map(|(part, words)| words.map(move |word| part.head[word]));
-        let alternatives: Option<Vec<_>> =
-            rows().map(|(part, words)| Some((part.alternatives.as_ref()?, words))).collect();
+        let alternatives = rows().map(|(part, words)| (part.alternatives.as_ref(), words));
+        let scored = parts.iter().any(|(part, _)| part.alternatives.is_some());
         let context = parts.iter().try_fold(Vec::new(), |mut all, (part, sentences)| {
             let (context, width) = (part.context.as_ref()?, part.context_width());
             for words in sentences {
@@ -226,7 +227,7 @@ impl Corpus {
             hint: column(|part| &part.hint),
             deprel: column(|part| &part.deprel),
             head: Arc::new(head.collect()),
-            alternatives: alternatives.map(Alternatives::gather),
+            alternatives: scored.then(|| Alternatives::gather(alternatives)),
             context: context.map(Arc::new),
             classes: parts.first().and_then(|(part, _)| part.classes.clone()),
             types: Arc::default(),

@@ -45,11 +45,17 @@ pub struct Alternatives {
 }
 
 impl Alternatives {
-    /// The given words of each part in turn.
-    pub fn gather(parts: Vec<(&Alternatives, impl Iterator<Item = usize>)>) -> Self {
+    /// The given words of each part in turn. Those of a part that was not scored list no arcs.
+    pub fn gather<'a>(
+        parts: impl Iterator<Item = (Option<&'a Alternatives>, impl Iterator<Item = usize>)>,
+    ) -> Self {
         let mut labels = Interner::default();
         let mut words = Vec::new();
         for (part, rows) in parts {
+            let Some(part) = part else {
+                words.extend(rows.map(|_| Candidates::default()));
+                continue;
+            };
             let renumbered = labels.add_all(&part.labels);
             words.extend(rows.map(|row| {
                 Candidates(part.words[row].0.map(|candidate| Candidate {

@@ -116,6 +116,16 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
         Ok(kept.into())
     }
 
+    fn without_tags(&self) -> Self {
+        let (mut corpus, blank) = (Corpus::clone(&self.0), Column::unknown(self.0.word_count()));
+        (corpus.upos, corpus.xpos, corpus.feats) = (blank.clone(), blank.clone(), blank);
+        corpus.into()
+    }
+
+    fn fingerprints<'py>(&self, py: Python<'py>) -> Array<'py, u64> {
+        py.detach(|| self.0.fingerprints()).into_pyarray(py)
+    }
+
     fn select(&self, py: Python<'_>, sentences: Vec<usize>) -> PyResult<Self> {
         require(sentences.iter().all(|&index| index < self.0.sentence_count()), "no such sentence")?;
         Ok(py.detach(|| self.0.select(&sentences)).into())

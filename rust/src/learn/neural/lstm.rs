@@ -6,6 +6,9 @@ use super::math::{add, sigmoid, tanh};
 use super::{Dense, Matrix};
 use crate::simd::vectorized;
 
+/// Stops a gradient from exploding along a long sentence.
+const GRADIENT_LIMIT: f32 = 5.0;
+
 /// Sentences are runs of rows, longest first, so those still running are always the first ones.
 #[derive(Clone, Copy)]
 pub struct Lstm<'a> {
@@ -157,10 +160,11 @@ fn retreat(
     for unit in 0..units {
         let (i, f, o, g) = (admit[unit], forget[unit], emit[unit], candidate[unit]);
         let squashed = tanh(after[unit]);
-        let d_cell = d_memory[unit] + d_state[unit] * o * (1.0 - squashed * squashed);
+        let d_out = d_state[unit].clamp(-GRADIENT_LIMIT, GRADIENT_LIMIT);
+        let d_cell = d_memory[unit] + d_out * o * (1.0 - squashed * squashed);
         admit[unit] = d_cell * g * i * (1.0 - i);
         forget[unit] = d_cell * before[unit] * f * (1.0 - f);
-        emit[unit] = d_state[unit] * squashed * o * (1.0 - o);
+        emit[unit] = d_out * squashed * o * (1.0 - o);
         candidate[unit] = d_cell * i * (1.0 - g * g);
         d_memory[unit] = d_cell * f;
     }

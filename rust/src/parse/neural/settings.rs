@@ -49,7 +49,10 @@ pub struct Settings {
     pub tag_weight: f32,
     pub finish: f32,
     pub soft: bool,
-    pub ngrams: bool,
+    /// Scales the default number of passes.
+    pub effort: f32,
+    /// Scales the learning rates.
+    pub pace: f32,
     pub smoothing: f32,
 }
 
@@ -62,22 +65,23 @@ impl Default for Settings {
             silver_passes: 1.0,
             given_tags: false,
             batch_words: 500,
-            rate: 0.004,
+            rate: 0.008,
             embedding_rate: 0.02,
             caution: 1e-6,
-            weight_decay: 0.05,
+            weight_decay: 0.2,
             embedding_decay: 0.0,
             dropout: 0.33,
             input_dropout: 0.25,
-            feature_dropout: 0.2,
-            word_dropout: 0.4,
+            feature_dropout: 0.35,
+            word_dropout: 0.5,
             vector_dropout: 0.1,
-            blank: 0.0,
+            blank: 0.05,
             reveal: 0.0,
             tag_weight: 1.0,
             finish: 0.0,
             soft: true,
-            ngrams: true,
+            effort: 1.0,
+            pace: 1.0,
             smoothing: 0.0,
         }
     }

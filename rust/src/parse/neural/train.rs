@@ -92,7 +92,7 @@ impl Course<'_> {
                 (!examples.is_empty())
                     .then(|| self.study(&network, &examples, seeds[half], gradients))
             });
-            let rate = schedule::rate(step, batches.len());
+            let rate = settings.pace * schedule::rate(step, batches.len());
             let [first, second] = &mut gradients;
             let matrices =
                 weights.iter_mut().zip(&mut optimizers).zip(first.iter_mut().zip(second));

@@ -1,0 +1,133 @@
+"""One pass over the raw text: clean it, count its words, and draw a sample, in bounded memory."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depboot._native import Corpus, Job, WordCounts
+from depboot.progress import Runner
+from depboot.treebank import Treebank
+
+LONGEST_SENTENCE = 100
+SAMPLE_WORDS = 3_000_000
+_FEWEST_TO_JUDGE = 2_000
+_LEAST_LIKENESS = 0.2
+"""Text in the treebank's language reaches about 0.5 to 1, and text in another under 0.1."""
+
+
+@dataclass
+class Tally:
+    """What was read, and why sentences were dropped."""
+
+    sources: list[str] = field(default_factory=list)
+    sentences: int = 0
+    words: int = 0
+    too_long: int = 0
+    held_out: int = 0
+    repeated: int = 0
+    other_language: int = 0
+    foreign_sources: list[str] = field(default_factory=list)
+    kept_sentences: int = 0
+    kept_words: int = 0
+
+
+class Cleaner:
+    """Drops long and repeated sentences, those in dev or test, and files in another language."""
+
+    def __init__(self, train: Corpus, held_out: Iterable[Treebank], seed: int, runner: Runner):
+        self.counts = WordCounts()
+        self._job, self._salt = Job(runner.threads), np.random.default_rng(seed).integers(2**63)
+        self._seen: set[int] = set()
+        prints = [print for treebank in held_out for print in _fingerprints(treebank)]
+        self._held_out = np.concatenate(prints)
+        self._profile = _profile(train)
+        halves = [train.select(range(half, len(train), 2)) for half in (0, 1)]
+        self._own_overlap = _overlap(*map(_profile, halves))
+        self.counts.add(self._job, train)
+
+    def clean(self, blocks: Iterable[tuple[str, Corpus]]) -> tuple[Corpus, Tally]:
+        """A sample of the kept sentences in random order, from blocks with their file's name."""
+        tally, foreign = Tally(), dict[str, bool]()
+        parts: list[Corpus] = []
+        for source, block in blocks:
+            tally.sentences += len(block)
+            tally.words += block.word_count
+            if source not in foreign:
+                foreign[source] = self._is_foreign(block)
+                (tally.foreign_sources if foreign[source] else tally.sources).append(
+                    Path(source).name
+                )
+            if foreign[source]:
+                tally.other_language += len(block)
+                continue
+            kept = block.select(self._keep(block, tally).tolist())
+            tally.kept_sentences += len(kept)
+            tally.kept_words += kept.word_count
+            self.counts.add(self._job, kept)
+            parts.append(kept)
+            if sum(part.word_count for part in parts) > 2 * SAMPLE_WORDS:
+                parts = [self._sample(parts)]
+        return self._sample(parts), tally
+
+    def _keep(self, block: Corpus, tally: Tally) -> NDArray[np.intp]:
+        prints = block.fingerprints()
+        too_long = block.lengths() > LONGEST_SENTENCE
+        held_out = np.isin(prints, self._held_out) & ~too_long
+        candidates = np.flatnonzero(~too_long & ~held_out)
+        distinct, firsts = np.unique(prints[candidates], return_index=True)
+        values = distinct.tolist()
+        seen = np.fromiter(map(self._seen.__contains__, values), bool, len(values))
+        self._seen.update(values)
+        kept = np.sort(candidates[firsts[~seen]])
+        tally.too_long += int(too_long.sum())
+        tally.held_out += int(held_out.sum())
+        tally.repeated += len(candidates) - len(kept)
+        return kept
+
+    def _sample(self, parts: list[Corpus]) -> Corpus:
+        """The sentences with the smallest hashes, which is a fair draw whatever their order."""
+        corpus = Corpus.concat(parts)
+        hashes = (corpus.fingerprints() ^ np.uint64(self._salt)) * np.uint64(0x9E3779B97F4A7C15)
+        return first_words(corpus, SAMPLE_WORDS, np.argsort(hashes, kind="stable"))
+
+    def _is_foreign(self, block: Corpus) -> bool:
+        if block.word_count < _FEWEST_TO_JUDGE:
+            return False
+        return _overlap(self._profile, _profile(block)) < _LEAST_LIKENESS * self._own_overlap
+
+
+def first_words(corpus: Corpus, words: int, order: NDArray[np.intp] | None = None) -> Corpus:
+    """The first sentences, in `order` if given, up to this many words."""
+    order = np.arange(len(corpus)) if order is None else order
+    return corpus.select(order[np.cumsum(corpus.lengths()[order]) <= words].tolist())
+
+
+def _fingerprints(treebank: Treebank) -> list[NDArray[np.uint64]]:
+    """Of each sentence as words, and as written: raw text may leave multiword tokens whole."""
+    corpus = treebank.to_corpus(())
+    codes, forms = corpus.column("form")
+    written, forms = codes.copy(), [*forms, "."]
+    nothing = len(forms) - 1
+    for row, count, form in treebank.multiwords:
+        written[row : row + count] = [len(forms)] + [nothing] * (count - 1)
+        forms.append(form)
+    return [corpus.fingerprints(), Corpus(corpus.lengths(), written, forms).fingerprints()]
+
+
+def _profile(corpus: Corpus) -> dict[str, float]:
+    """The share that each of the commonest words has among those made of letters."""
+    codes, forms = corpus.column("form")
+    counts = np.bincount(codes, minlength=len(forms))
+    shares: Counter[str] = Counter()
+    for code in np.argsort(-counts)[:2000].tolist():
+        if forms[code][0].isalpha():
+            shares[forms[code].lower()] += int(counts[code])
+    return {form: count / max(corpus.word_count, 1) for form, count in shares.items()}
+
+
+def _overlap(ours: dict[str, float], theirs: dict[str, float]) -> float:
+    return sum(min(share, theirs.get(form, 0.0)) for form, share in ours.items())

@@ -1,0 +1,69 @@
+"""A finished run: its models and figures, and their files."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from depboot.bootstrapping.folder import FORMAT, RESULTS
+from depboot.errors import DepbootError
+from depboot.io import atomic
+from depboot.model import Model, load
+from depboot.model.context import Encoder
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    models: Mapping[str, Model]
+    results: Mapping[str, Any]
+    """All figures and settings, as in results.json."""
+
+    @property
+    def model(self) -> Model:
+        """The best on dev."""
+        return self.models["model"]
+
+    @property
+    def baseline(self) -> Model:
+        """The same kind of parser, from the treebank alone."""
+        return self.models["baseline"]
+
+    @property
+    def fast(self) -> Model | None:
+        """The perceptron tagger and transition parser that `teach` makes."""
+        return self.models.get("fast")
+
+    @property
+    def teacher(self) -> Model | None:
+        """The parser that reads an encoder's vectors, if there was an encoder."""
+        return self.models.get("teacher")
+
+    @property
+    def verdict(self) -> str:
+        """Whether the raw text helped, in plain words."""
+        return str(self.results["verdict"])
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.verdict}>"
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes the models, report.html and, last of all, results.json."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, model in self.models.items():
+            model.save(Path(folder, f"{name}.depboot"))
+        with atomic(Path(folder, RESULTS)) as file:
+            file.write(json.dumps(self.results, indent=1, ensure_ascii=False).encode())
+
+    @staticmethod
+    def load(folder: str | os.PathLike[str], *, encoder: Encoder | None = None) -> "Run":
+        path = Path(folder, RESULTS)
+        try:
+            results = json.loads(path.read_bytes())
+            newer, names = results["format"] > FORMAT, list(results["models"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise DepbootError(f"{path} is damaged. Run again with --overwrite.") from error
+        if newer:
+            raise DepbootError(f"{path} was written by a newer depboot. Upgrade depboot.")
+        return Run({n: load(Path(folder, f"{n}.depboot"), encoder=encoder) for n in names}, results)

@@ -1,0 +1,166 @@
+"""What a strategy works with, and what it hands back."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+from depboot import _native as native
+from depboot._native import Corpus
+from depboot.bootstrapping.folder import Folder
+from depboot.bootstrapping.material import Material
+from depboot.model import Model, ParserKind
+from depboot.model.pipeline import blocks_of
+from depboot.progress import Runner
+from depboot.scoring import evaluate
+from depboot.training import Learner, Recipe, Split
+
+_LABELLED_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A trained model, how it was made, and its LAS on dev."""
+
+    name: str
+    model: Model
+    recipe: Recipe
+    silver: Corpus | None
+    las: float
+
+
+def best_of(*candidates: Candidate) -> Candidate:
+    """The best on dev; the earliest wins a tie."""
+    return max(candidates, key=lambda candidate: candidate.las)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    baseline: Candidate
+    best: Candidate
+    others: Mapping[str, Candidate] = field(default_factory=dict)
+    """`fast` and `teacher`, where the strategy makes them."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Anything more for results.json."""
+
+
+@dataclass(eq=False)
+class Study:
+    split: Split
+    recipe: Recipe
+    """What the user asked for: the kind of parser that the run is to deliver."""
+    material: Material
+    folder: Folder
+    runner: Runner
+    budget: float | None = None
+    """Minutes that a teacher may spend on the raw text."""
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    """Every model that was scored on dev, in order: the learning curves."""
+
+    def learner(self, **changes: Any) -> Learner:
+        """The user's recipe with these fields changed, on the gold trees."""
+        return Learner(replace(self.recipe, **changes), self.split.gold, self.runner)
+
+    def baseline(self) -> Candidate:
+        """The user's parser, from the treebank alone."""
+        learner = self.learner(classes=None, vectors=None, encoder=None)
+        return self.train("Baseline", learner)
+
+    def train(
+        self,
+        name: str,
+        learner: Learner,
+        silver: Corpus | None = None,
+        *,
+        series: str = "model",
+        lasting: bool = False,
+        **options: Any,
+    ) -> Candidate:
+        """Fits a model, or recovers it from an interrupted run, and scores it on dev.
+
+        Args:
+            name: Unique among the run's stages; progress and the report show it.
+            series: Which curve it belongs to, such as `model`, `teacher` or `fast`.
+            options: For `Learner.fit`.
+        """
+        stage = f"{_file_name(name)}-{silver.word_count if silver else 0}"
+        fit: Callable[[], Model] = lambda: learner.fit(silver, title=name, **options)  # noqa: E731
+        model = self.folder.stage(stage, Model, fit, lasting=lasting)
+        return self.score(name, model, learner.recipe, silver, series=series)
+
+    def score(
+        self,
+        name: str,
+        model: Model,
+        recipe: Recipe,
+        silver: Corpus | None = None,
+        *,
+        series: str = "model",
+    ) -> Candidate:
+        """Adds a model to the learning curves."""
+        dev = self.split.dev
+        assert dev is not None
+        parsed = model.analyse(model.readable(self._dev), self.runner)
+        scores = evaluate(dev, dev.with_analysis(parsed)).percentages()
+        self.steps.append(
+            {
+                "name": name,
+                "series": series,
+                "parser": model.kind,
+                "silver_sentences": len(silver) if silver else 0,
+                "silver_words": silver.word_count if silver else 0,
+                "dev": {metric: scores[metric] for metric in ("UPOS", "UAS", "LAS", "LS")},
+            }
+        )
+        las = scores["LAS"]
+        return Candidate(name, model, recipe, silver, -math.inf if las is None else las)
+
+    def label(self, model: Model, sentences: Corpus, title: str = "Parsing raw text") -> Corpus:
+        """A scored parse of sentences from `pool`."""
+        parts: list[Corpus] = []
+        with self.runner.listener.task(title) as progress:
+            for block in blocks_of(model.readable(sentences), _LABELLED_AT_ONCE):
+                parts.append(model.analyse(block, self.runner, scored=True))
+                progress(sum(part.word_count for part in parts) / max(sentences.word_count, 1))
+        return Corpus.concat(parts)
+
+    @cached_property
+    def pool(self) -> Corpus:
+        """The cleaned raw sentences in random order, tagged if the parsers read tags."""
+        raw = self.material.raw
+        if not self.recipe.given_tags:
+            return raw
+        with self.runner.job("Tagging the raw text") as job:
+            gold = self.split.gold.with_classes(self.material.classes)
+            tagger = native.Tagger.train(job, gold, seed=self.recipe.seed)
+            tagged = tagger.tag(job, raw.with_classes(self.material.classes))
+            return self.split.lemmatizer.lemmatize(job, tagged)
+
+    @cached_property
+    def _dev(self) -> Corpus:
+        assert self.split.dev is not None
+        return self.split.dev.to_corpus()
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower())
+
+
+class Strategy(Protocol):
+    """A way to get a better parser from raw text."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def parser(self) -> ParserKind:
+        """The parser that learns, unless the user names another."""
+        ...
+
+    def settings(self) -> Mapping[str, Any]:
+        """All that sets it apart from others of its name, ready for JSON."""
+        ...
+
+    def run(self, study: Study) -> Outcome: ...

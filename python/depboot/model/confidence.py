@@ -1,0 +1,118 @@
+"""The probability that an arc is right: a classifier of right and wrong arcs, after Cerisara."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depboot._native import ALTERNATIVES, UNKNOWN, Corpus
+
+_CATEGORIES = ("deprel", "upos")
+_MEASURES = 9
+_SHRINKAGE = 3.0
+"""How hard weights are pulled towards trusting the parser's own estimate."""
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """A logistic regression on the parser's scores, the shape of the tree, the label and tag."""
+
+    weights: list[float]
+    offsets: dict[str, dict[str, float]]
+    """For each column in `_CATEGORIES`, what each of its values adds."""
+
+    @staticmethod
+    def uncalibrated() -> "Confidence":
+        """The parser's own estimate, as it is."""
+        return Confidence([1.0] + [0.0] * (_MEASURES - 1), {name: {} for name in _CATEGORIES})
+
+    @staticmethod
+    def fit(gold: Corpus, parsed: Corpus) -> "Confidence":
+        """Learns from a scored parse of sentences that the parser was not trained on."""
+        known = gold.heads() != UNKNOWN
+        right = right_arcs(gold, parsed)[known]
+        columns, names = [_measures(parsed)[known]], []
+        for name in _CATEGORIES:
+            codes, values = parsed.column(name)
+            common = [code for code in range(len(values)) if (codes[known] == code).sum() >= 10]
+            columns.append((codes[known, None] == np.array(common)).astype(np.float64))
+            names += [(name, values[code]) for code in common]
+        features = np.hstack(columns)
+        prior = np.zeros(features.shape[1])
+        prior[0] = 0.5
+        weights = prior.copy()
+        for _ in range(25):
+            estimate = _sigmoid(features @ weights)
+            gradient = features.T @ (estimate - right) + _SHRINKAGE * (weights - prior)
+            # Overstating the curvature near 0 and 1 keeps Newton's method from overshooting.
+            spread = np.maximum(estimate * (1 - estimate), 0.02)
+            curvature = (features.T * spread) @ features + _SHRINKAGE * np.eye(len(weights))
+            weights -= np.linalg.solve(curvature, gradient)
+        # Rounding hides the last digits, which depend on the number of threads.
+        fitted = weights.round(4).tolist()
+        offsets: dict[str, dict[str, float]] = {name: {} for name in _CATEGORIES}
+        for (name, value), weight in zip(names, fitted[_MEASURES:], strict=True):
+            offsets[name][value] = weight
+        return Confidence(fitted[:_MEASURES], offsets)
+
+    def of(self, parsed: Corpus) -> Floats:
+        """One probability for each word of a scored parse."""
+        odds = _measures(parsed) @ np.array(self.weights)
+        for name, offsets in self.offsets.items():
+            codes, values = parsed.column(name)
+            table = np.array([*(offsets.get(value, 0.0) for value in values), 0.0])
+            odds += table[np.minimum(codes, len(values))]
+        return _sigmoid(odds)
+
+
+def labels_in(corpus: Corpus, names: list[str]) -> NDArray[np.int64]:
+    """Each word's label as an index into `names`, or -1."""
+    codes, values = corpus.column("deprel")
+    index = {name: place for place, name in enumerate(names)}
+    table = np.array([*(index.get(value, -1) for value in values), -1], np.int64)
+    return table[np.minimum(codes, len(values))]
+
+
+def right_arcs(gold: Corpus, parsed: Corpus) -> NDArray[np.bool_]:
+    """Whether each word has the head of `gold`, and its full label if it has one."""
+    codes, names = gold.column("deprel")
+    same_label = (labels_in(parsed, names) == codes) | (codes == UNKNOWN)
+    right: NDArray[np.bool_] = (gold.heads() == parsed.heads()) & same_label
+    return right
+
+
+def _sigmoid(odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(odds / 2)
+
+
+def _measures(parsed: Corpus) -> Floats:
+    heads, labels, scores, names = parsed.alternatives()
+    shape = (-1, ALTERNATIVES)
+    head, lengths = parsed.heads().astype(np.int64), parsed.lengths().astype(np.int64)
+    same_head = heads.reshape(shape) == head[:, None]
+    same_arc = same_head & (labels.reshape(shape) == labels_in(parsed, names)[:, None])
+    own, of_head = ((scores.reshape(shape) * same).sum(axis=1) for same in (same_arc, same_head))
+    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    first = (np.cumsum(lengths) - lengths)[sentence]
+    rows = np.arange(len(head))
+    governor = np.where(head == 0, rows, first + head - 1)
+    return np.column_stack(
+        [
+            _log_odds(own),
+            np.ones(len(head)),
+            own,
+            _log_odds(of_head),
+            of_head,
+            own[governor],
+            (np.bincount(sentence, own, len(lengths)) / lengths)[sentence],
+            np.log1p(np.abs(governor - rows)),
+            np.log(lengths)[sentence] - 3,
+        ]
+    )
+
+
+def _log_odds(probability: Floats) -> Floats:
+    held = np.clip(probability.astype(np.float64), 1e-4, 1 - 1e-4)
+    return np.log(held / (1 - held))

@@ -1,0 +1,41 @@
+//! Recognising a sentence again.
+
+use super::Corpus;
+use crate::lexicon::{composed, mix};
+
+/// A polynomial hash, so that those of words combine into that of their joined letters. The
+/// second number is the base raised to the count of letters.
+fn hash_letters(form: &str) -> (u64, u64) {
+    const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+    let form = composed(form);
+    let letters =
+        form.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase);
+    letters.fold((0, 1), |(hash, power), letter| {
+        (hash.wrapping_mul(BASE).wrapping_add(mix(1, letter.into())), power.wrapping_mul(BASE))
+    })
+}
+
+impl Corpus {
+    /// A hash of each sentence that ignores case, punctuation and where words are cut.
+    pub fn fingerprints(&self) -> Vec<u64> {
+        let forms: Vec<_> = self.form.values.iter().map(|form| hash_letters(form)).collect();
+        let join = |hash: u64, &code: &u32| {
+            let (letters, power) = forms[code as usize];
+            hash.wrapping_mul(power).wrapping_add(letters)
+        };
+        self.sentences().map(|words| self.form.codes[words].iter().fold(0, join)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_letters_and_their_order_count() {
+        let sentences = ["Don't stop , café !", "do n't stop cafe\u{301}", "stop don't café"];
+        let corpus = Corpus::from_words(&sentences.map(|text| text.split(' ').collect::<Vec<_>>()));
+        let prints = corpus.unwrap().fingerprints();
+        assert!(prints[0] == prints[1] && prints[0] != prints[2]);
+    }
+}
