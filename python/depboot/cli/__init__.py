@@ -24,7 +24,6 @@ COMMANDS = {
     "classes": ("classes", "Sort the words of raw text into classes."),
     "show": ("inspect", "Draw trees in the terminal or as a page."),
     "info": ("inspect", "Describe a treebank or a class file."),
-    "info": ("inspect", "Describe a treebank."),
     "ensemble": ("train", "Join models into one that votes."),
     "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
 }
