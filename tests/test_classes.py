@@ -219,3 +219,12 @@ def test_commands(tmp_path, capsys):
     with pytest.raises(SystemExit):
         main(["classes", text, "-o", text])
     assert "also an input" in capsys.readouterr().err
+
+
+def test_a_model_supplies_trees_tags_and_confidence(train, dev):
+    model = depboot.train(train[:200], dev=dev[:50], parser="transition", epochs=3)
+    options = {"method": "lda", "iterations": 5, "backoff": 3, "min_confidence": 0.4}
+    found = depboot.classes(dev, model=model, **options)
+    parsed = model.parse(dev, confidence=True)
+    assert found == depboot.classes(parsed, context="governors", **options)
+    assert found != depboot.classes(dev, model=model, **options | {"min_confidence": 0})

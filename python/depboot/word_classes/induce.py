@@ -1,6 +1,7 @@
 """From raw text to classes."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -59,7 +60,7 @@ def classes(
         max_words: Read only so many words. LDA stops at 10 million unless told.
         context: For LDA: `neighbours`, `governors` (the default with a model), or `wide`, which
             adds grandparents and children to governors.
-        model: Tags and parses for LDA. Without one, LDA takes tags and
+        model: Splits running text, and tags and parses for LDA. Without one, LDA takes tags and
             trees from the input.
         iterations: For LDA: sweeps of the sampler.
         alpha: For LDA: the prior count of each topic for a word.
@@ -91,17 +92,21 @@ def classes(
     if method != "lda":
         options.require_defaults()
     needs_analysis = options.context != "neighbours" or options.backoff > 0
+    segment = None
+    if model:
+        segment = partial(model.segment, presegmented=presegmented, threads=runner.threads)
 
     with runner.listener.task("Reading the text") as progress:
         blocks = read_raw(
             raw,
             tokenized=tokenized,
             presegmented=presegmented,
+            segment=segment,
             text_column=text_column,
             encoding=encoding,
             format=format,
             progress=progress,
-            annotated=needs_analysis and model is None,
+            annotated=needs_analysis and (model is None or model.given_tags),
         )
         blocks = _first(blocks, max_words or (_LDA_WORDS if method == "lda" else None), runner)
         if method == "lda":

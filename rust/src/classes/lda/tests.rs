@@ -63,7 +63,8 @@ fn planted() -> (Vec<u32>, Vec<u32>) {
 #[test]
 fn finds_planted_topics_as_well_in_batches_as_one_by_one() {
     let ((documents, terms), watch) = (planted(), Watch::default());
-    let settings = LdaSettings { topics: 5, alpha: 0.5, ..Default::default() };
+    // With a small alpha, some chains stay stuck with two topics merged.
+    let settings = LdaSettings { topics: 5, alpha: 2.0, ..Default::default() };
     let likelihoods = [(1, 1), (8, BATCH)].map(|(shards, batch)| {
         let mut lda = Lda::with_grid(&documents, &terms, &settings, shards, batch, &watch).unwrap();
         lda.sample(150, &watch).unwrap();
