@@ -1,6 +1,5 @@
 //! The learned choice at each gap between pieces: no boundary, a token's, or a sentence's.
 
-use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +12,13 @@ use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, best, seeded};
 use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::parallel;
-use crate::parse::graph::knob;
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
 const CHOICES: [Boundary; 3] = [Boundary::Token, Boundary::None, Boundary::Sentence];
+const EPOCHS: usize = 10;
+const MARGIN: i32 = 40;
+const HEAD_START: i32 = 40;
 const MODEL_BYTES: usize = 2 << 20;
 /// A script counts as written without spaces if more of its letter pairs straddle a boundary.
 const UNSPACED_SHARE: f64 = 0.08;
@@ -68,9 +69,9 @@ impl<'a> Context<'a> {
         Self { pieces, looks: looks.concat(), defaults }
     }
 
-    /// The features of the gap before a piece. With `blind`, those that need no whole words.
+    /// The features of the gap before a piece.
     #[inline(always)]
-    fn features(&self, at: usize, blind: bool, out: &mut Vec<u64>) {
+    fn features(&self, at: usize, out: &mut Vec<u64>) {
         // Four pieces on each side, each with the gap on its far side.
         let side = |index: usize, gap: usize| {
             let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
@@ -107,9 +108,6 @@ impl<'a> Context<'a> {
             mix(a.ending, x.shape >> 1),
         ]);
         add(&[mix(mix(around, b.shape), c.shape), mix(mix(around, y.shape), z.shape)]);
-        if blind {
-            return;
-        }
         let (left, right) = (mix(a.word, b.word), mix(x.word, y.word));
         let pair = mix(a.word, x.word);
         add(&[
@@ -178,27 +176,21 @@ impl BoundaryModel {
         seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let (epochs, margin, head_start, blind) = (
-            knob("SE", 10.0) as usize,
-            knob("SM", 20.0) as i32,
-            knob("SH", 20.0) as i32,
-            knob("SB", 0.1) as f64,
-        );
         let context = Context::new(pieces);
         let mut gaps: Vec<usize> =
             (0..truth.len()).filter(|&at| pieces.all[at].before != Spacing::Paragraph).collect();
         let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
         let (mut features, mut scores) = (Vec::new(), Vec::new());
-        watch.expect(epochs * gaps.len());
-        for _ in 0..epochs {
+        watch.expect(EPOCHS * gaps.len());
+        for _ in 0..EPOCHS {
             gaps.shuffle(&mut rng);
             for &at in &gaps {
                 watch.advance(1)?;
-                context.features(at, rng.random_bool(blind), &mut features);
+                context.features(at, &mut features);
                 model.score(&features, &mut scores);
-                context.adjust(at, &mut scores, head_start);
+                context.adjust(at, &mut scores, HEAD_START);
                 let right = truth[at] as usize;
-                scores[right] -= margin;
+                scores[right] -= MARGIN;
                 let guess = best(&scores);
                 if guess != right {
                     model.update(&features, right, guess);
@@ -217,7 +209,7 @@ impl BoundaryModel {
     pub fn predict(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
         const BLOCK: usize = 1 << 14;
         let (context, count) = (Context::new(pieces), pieces.all.len());
-        let head_start = (knob("SH", 20.0) / self.weights.unit()).min(1e6) as i32;
+        let head_start = (HEAD_START as f32 / self.weights.unit()).min(1e6) as i32;
         watch.expect(count);
         let blocks = parallel::map((0..count).step_by(BLOCK), |first| {
             let (block, mut features) = (first..count.min(first + BLOCK), Vec::new());
@@ -227,7 +219,7 @@ impl BoundaryModel {
                 #[inline(always)]
                 || {
                     for at in block {
-                        context.features(at, false, &mut features);
+                        context.features(at, &mut features);
                         self.weights.score(&features, &mut scores);
                         context.adjust(at, &mut scores, head_start);
                         chosen.push(CHOICES[best(&scores)]);

@@ -4,6 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Boundary;
 use super::pieces::{Pieces, Spacing};
+use crate::lexicon::composed;
 
 /// The boundary before each piece by Unicode's rules, with line breaks read as spaces.
 pub fn boundaries(pieces: &Pieces) -> Vec<Boundary> {
@@ -50,51 +51,74 @@ pub fn boundaries(pieces: &Pieces) -> Vec<Boundary> {
 
 /// Ends sentences at blank lines, and at the line breaks that wrapping does not explain.
 pub fn apply_layout(pieces: &Pieces, boundaries: &mut [Boundary], presegmented: bool) {
-    let mut lines = Vec::new();
-    for (at, piece) in pieces.all.iter().enumerate() {
-        if piece.before == Spacing::Paragraph {
-            weigh_line_breaks(pieces, &lines, at, boundaries);
-            lines.clear();
-        }
-        if piece.before >= Spacing::LineBreak {
-            lines.push(at);
-        }
-        if piece.before >= if presegmented { Spacing::LineBreak } else { Spacing::Paragraph } {
-            boundaries[at] = Boundary::Sentence;
-        } else if presegmented && boundaries[at] == Boundary::Sentence {
-            boundaries[at] = Boundary::Token;
-        }
+    /// Where more than this share of the line breaks end a sentence, all of them do.
+    const MOST: f64 = 0.6;
+    /// For how many line breaks the rest of the text counts in judging a paragraph.
+    const PRIOR: f64 = 2.0;
+    let all = &pieces.all;
+    let starts: Vec<usize> =
+        (0..all.len()).filter(|&at| all[at].before >= Spacing::LineBreak).collect();
+    let ends = starts.iter().skip(1).copied().chain([all.len()]);
+    let lines: Vec<Line> = starts.iter().zip(ends).map(|(&start, end)| start..end).collect();
+    if presegmented {
+        return separate_lines(&lines, boundaries, |_| true);
     }
-    weigh_line_breaks(pieces, &lines, pieces.all.len(), boundaries);
+    let paragraphs = || lines.chunk_by(|_, next| all[next.start].before == Spacing::LineBreak);
+    let endings: Vec<f64> =
+        paragraphs().map(|lines| end_short_lines(pieces, lines, boundaries) as f64).collect();
+    let usual = endings.iter().sum::<f64>() / ((lines.len() - endings.len()) as f64 + PRIOR);
+    for (lines, ending) in paragraphs().zip(endings) {
+        let breaks = (lines.len() - 1) as f64;
+        if breaks > 0.0 && ending + PRIOR * usual > MOST * (breaks + PRIOR) {
+            // If most lines hold just one sentence, it takes punctuation to start a second.
+            let span = lines[0].start..lines[lines.len() - 1].end;
+            let sentences = boundaries[span].iter().filter(|&&b| b == Boundary::Sentence).count();
+            separate_lines(lines, boundaries, |at| {
+                2 * sentences < 3 * lines.len()
+                    && pieces.text_of(at - 1).ends_with(char::is_alphanumeric)
+            });
+        }
+        boundaries[lines[0].start] = Boundary::Sentence;
+    }
 }
 
-/// `lines` holds the first piece of each line of a paragraph, which stops before the piece `end`.
-fn weigh_line_breaks(pieces: &Pieces, lines: &[usize], end: usize, boundaries: &mut [Boundary]) {
+/// The pieces of one line.
+type Line = std::ops::Range<usize>;
+
+/// Starts a sentence on each line, and takes back the `doubtful` starts inside the lines.
+fn separate_lines(lines: &[Line], boundaries: &mut [Boundary], doubtful: impl Fn(usize) -> bool) {
+    for line in lines {
+        boundaries[line.start] = Boundary::Sentence;
+        for at in line.clone().skip(1) {
+            if boundaries[at] == Boundary::Sentence && doubtful(at) {
+                boundaries[at] = Boundary::Token;
+            }
+        }
+    }
+}
+
+/// Ends a sentence with each line of a paragraph that stops well short of the others, and counts
+/// the line breaks that then end one.
+fn end_short_lines(pieces: &Pieces, lines: &[Line], boundaries: &mut [Boundary]) -> usize {
     /// A line that would fill less than this share of the width with the next word was cut short.
     const SHORT: f64 = 0.7;
-    /// Where more than this share of the lines end a sentence, all of them do.
-    const MOST: f64 = 0.6;
     if lines.len() < 2 {
-        return;
+        return 0;
     }
-    let all = &pieces.all;
-    let length = |from: usize, to: usize| {
-        let text = &pieces.text[all[from].start as usize..all[to - 1].end as usize];
-        crate::lexicon::composed(text).chars().count()
+    let length = |line: &Line| {
+        let (first, last) = (pieces.all[line.start], pieces.all[line.end - 1]);
+        composed(&pieces.text[first.start as usize..last.end as usize]).chars().count()
     };
-    let ends = lines[1..].iter().copied().chain([end]);
-    let lengths: Vec<usize> = lines.iter().zip(ends).map(|(&from, to)| length(from, to)).collect();
+    let lengths: Vec<usize> = lines.iter().map(length).collect();
     let width = lengths.iter().copied().max().unwrap_or(0) as f64;
-    for (&next, &line) in lines[1..].iter().zip(&lengths) {
-        let is_short = (line + 1 + length(next, next + 1)) as f64 <= SHORT * width;
+    let breaks = || lines[1..].iter().map(|line| line.start);
+    for (next, line) in breaks().zip(lengths) {
+        let is_short = (line + 1 + length(&(next..next + 1))) as f64 <= SHORT * width;
         let runs_on = pieces.text_of(next).starts_with(char::is_lowercase)
             || pieces.text_of(next - 1).ends_with([',', '-']);
         if is_short && !runs_on {
             boundaries[next] = Boundary::Sentence;
         }
     }
-    let ending = lines[1..].iter().filter(|&&at| boundaries[at] == Boundary::Sentence).count();
-    if ending as f64 > MOST * (lines.len() + 1) as f64 {
-        lines.iter().for_each(|&at| boundaries[at] = Boundary::Sentence);
-    }
+    breaks().filter(|&at| boundaries[at] == Boundary::Sentence).count()
 }
