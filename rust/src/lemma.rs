@@ -51,10 +51,9 @@ impl<'a> Tagged<'a> {
     }
 
     /// Where to look in the dictionary, the most telling key first.
-    fn keys(&self) -> [u64; 3] {
-        let form = hash_text(&self.form);
-        let coarse = mix(form, self.part_of_speech);
-        [mix(coarse, mix(self.clues[0], self.clues[1])), coarse, form]
+    fn keys(&self) -> [u64; 2] {
+        let coarse = mix(hash_text(&self.form), self.part_of_speech);
+        [mix(coarse, mix(self.clues[0], self.clues[1])), coarse]
     }
 
     fn word(&self) -> Word<'_> {
@@ -125,7 +124,7 @@ impl Lemmatizer {
         let entry = word
             .keys()
             .iter()
-            .take(crate::parse::graph::knob("LK", 3.0) as usize)
+            
             .find_map(|key| self.keys.binary_search(key).ok());
         let known = entry.and_then(|entry| self.lemmas.get(*self.entries.get(entry)? as usize));
         known.cloned().unwrap_or_else(|| self.rewriter.rewrite(word.word()))
