@@ -121,12 +121,59 @@ impl Lemmatizer {
     }
 
     fn lemma_of(&self, word: &Tagged) -> String {
-        let entry = word
-            .keys()
-            .iter()
-            
-            .find_map(|key| self.keys.binary_search(key).ok());
+        let entry = word.keys().iter().find_map(|key| self.keys.binary_search(key).ok());
         let known = entry.and_then(|entry| self.lemmas.get(*self.entries.get(entry)? as usize));
         known.cloned().unwrap_or_else(|| self.rewriter.rewrite(word.word()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::planted::treebank;
+
+    fn lemmatize(gold: &Corpus, input: &Corpus) -> Corpus {
+        let model = Lemmatizer::train(gold, &Settings::default(), &Watch::default()).unwrap();
+        let model: Lemmatizer = store::from_bytes(&store::to_bytes(&model).unwrap()).unwrap();
+        model.lemmatize(input, &Watch::default()).unwrap()
+    }
+
+    fn words(rows: &[[&str; 3]]) -> Corpus {
+        let column =
+            |at: usize| rows.iter().map(|row| Some(row[at]).filter(|&v| v != "_")).collect();
+        let mut corpus = Corpus::new([rows.len()], column(0)).unwrap();
+        (corpus.upos, corpus.lemma) = (column(1), column(2));
+        corpus
+    }
+
+    #[test]
+    fn finds_the_stems_of_unseen_words() {
+        let test = treebank(100, 2);
+        let mut input = test.clone();
+        input.lemma = Column::unknown(test.word_count());
+        let result = lemmatize(&treebank(50, 1), &input);
+        assert!((0..test.word_count()).all(|word| result.lemma.get(word) == test.lemma.get(word)));
+    }
+
+    #[test]
+    fn edits_prefixes_and_case_and_keeps_what_is_given() {
+        let gold = words(&[
+            ["gesagt", "VERB", "sagen"],
+            ["Gefragt", "VERB", "fragen"],
+            ["gehört", "VERB", "hören"],
+            ["war", "VERB", "sein"],
+            ["Hunde", "NOUN", "Hund"],
+            ["Tage", "NOUN", "Tag"],
+        ]);
+        let input = words(&[
+            ["Gesto\u{308}rt", "VERB", "_"],
+            ["war", "VERB", "_"],
+            ["Wege", "NOUN", "_"],
+            ["Tage", "NOUN", "given"],
+        ]);
+        let result = lemmatize(&gold, &input);
+        let lemmas: Vec<_> = (0..4).filter_map(|word| result.lemma.get(word)).collect();
+        assert_eq!(lemmas, ["stören", "sein", "Weg", "given"]);
+        assert!(!lemmatize(&gold.stripped(), &input.stripped()).lemma.has_any());
     }
 }

@@ -4,6 +4,8 @@ mod features;
 mod prune;
 mod scored;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod train;
 
@@ -17,16 +19,18 @@ use crate::error::Result;
 use crate::parallel;
 use crate::watch::Watch;
 use prune::Shortlist;
-use scored::{Scored, role_of};
+use scored::Scored;
 use table::FrozenTable;
 use tokens::{Inputs, Reader, Sentence};
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
+/// How far a head's log probability may fall below the best one's. A wider beam is only slower.
+const BEAM: f32 = 4.0;
 /// The score of a known label in a place where the treebank never has it.
 const MISPLACED: f32 = -1000.0;
+/// The difference in score that makes one head or label e times as likely as another.
+const HEAD_TEMPERATURE: f32 = 0.5;
+const LABEL_TEMPERATURE: f32 = 0.3;
+const NEGLIGIBLE: f32 = 1e-3;
 
 #[derive(Serialize, Deserialize)]
 pub struct GraphParser {
@@ -42,101 +46,111 @@ impl Parser for GraphParser {
     fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let (reader, labels) = (Reader::new(corpus, self.inputs), self.scheme.encode(corpus));
         let words = parallel::map_sentences(corpus, 1000, watch, |block| {
-            let mut words = Vec::new();
+            let (mut words, mut features) = (Vec::new(), Vec::new());
             for rows in block.map(|index| corpus.sentence(index)) {
-                let sentence = reader.sentence(rows.clone(), || false);
-                let known = (&corpus.head[rows.clone()], &labels[rows]);
-                self.parse_sentence(&sentence, known, scored, &mut words);
+                let (sentence, labels) =
+                    (reader.sentence(rows.clone(), || false), &labels[rows.clone()]);
+                let graph = self.score(&sentence, &corpus.head[rows], labels);
+                let tree = graph.decode();
+                for (&edge, &known) in tree.iter().zip(labels) {
+                    let mut label_scores =
+                        |edge| self.label_scores(&graph, (&tree, edge), known, &mut features);
+                    let (head, label) =
+                        (graph.link(edge).head as u32, argmax(&label_scores(edge)) as u32);
+                    let candidates = scored.then(|| candidates(&graph, &tree, edge, label_scores));
+                    words.push((Attachment { head, label }, candidates));
+                }
             }
             words
         })?;
         let parse: Vec<Attachment> = words.iter().map(|word| word.0).collect();
-        Ok(self.scheme.annotate(
-            corpus,
-            &parse,
-            scored.then(|| words.iter().filter_map(|word| word.1).collect()),
-        ))
+        let alternatives = scored.then(|| words.iter().filter_map(|word| word.1).collect());
+        Ok(self.scheme.annotate(corpus, &parse, alternatives))
     }
 }
 
 impl GraphParser {
-    fn parse_sentence(
-        &self,
-        sentence: &Sentence,
-        (heads, labels): (&[u32], &[u32]),
-        with_candidates: bool,
-        out: &mut Vec<(Attachment, Option<Candidates>)>,
-    ) {
+    /// The pruned graph of a sentence, held to the heads and labels that are known.
+    fn score<'a>(&self, sentence: &'a Sentence, heads: &[u32], labels: &[u32]) -> Scored<'a> {
         let scheme = &self.scheme;
-        let graph = Shortlist::new(
+        let root_bonus = |word: usize| match labels[word - 1] {
+            UNKNOWN => 0.0,
+            label => misplacement(scheme, label, true) - misplacement(scheme, label, false),
+        };
+        let shortlist = Shortlist::new(
             self.pruner.weights(),
             sentence,
+            heads,
+            scheme.single_root,
+            BEAM,
+            root_bonus,
+        );
+        let mut scored = Scored::new(
+            self.arcs.weights(),
+            sentence,
+            shortlist.graph(),
             scheme,
-            (heads, labels),
-            knob("BEAM", 5.0),
-        )
-        .graph(scheme.single_root);
-        let mut scored =
-            Scored::new(self.arcs.weights(), sentence, graph, scheme, |edge, scores| {
-                Scored::hold(scheme, labels[edge.word - 1], edge, scores)
-            });
+            |edge, scores| {
+                let label = labels[edge.word - 1];
+                if label != UNKNOWN {
+                    let role = scored::role_of(label as usize);
+                    let score = scores[role] + misplacement(scheme, label, edge.head == 0);
+                    scores[1..].fill(f32::NEG_INFINITY);
+                    scores[role] = score;
+                }
+            },
+        );
         if self.higher_order {
             scored.score_pairs(self.arcs.weights());
         }
         scored.graph.restrict(heads);
-        let tree = scored.decode(knob("TH", 0.5));
-        let mut features = Vec::new();
-        let share = knob("SHARE", 0.5);
-        let (head_t, label_t) = (knob("HT", 0.4), knob("LT", 0.4));
-        for (word, (&chosen, &known)) in (1..).zip(tree.iter().zip(labels)) {
-            let mut label_scores = |edge: usize| {
-                let mut scores = scored.score_labels(
-                    self.labels.weights(),
-                    scheme,
-                    (&tree, edge),
-                    &mut features,
-                );
-                for (label, score) in scores.iter_mut().enumerate() {
-                    *score += share * scored.lanes[edge][role_of(label)];
-                }
-                if known != UNKNOWN {
-                    scores.fill(f32::NEG_INFINITY);
-                    scores[known as usize] = 0.0;
-                }
-                scores
-            };
-            let graph = &scored.graph;
-            let label = argmax(&label_scores(chosen));
-            let candidates = with_candidates.then(|| {
-                // Each head is weighed with the rest of the tree held still. One that the decoder
-                // had to pass over, as it would break the tree, counts as a close second.
-                let best = graph.worth(&tree, chosen);
-                let mut odds: Vec<f32> = (graph.entering(word))
-                    .map(|e| if e == chosen { best } else { graph.worth(&tree, e).min(best - 0.1) })
-                    .collect();
-                softmax(&mut odds, head_t);
-                let mut candidates = Candidates::default();
-                let mut edges: Vec<_> = graph.entering(word).zip(odds).collect();
-                edges.sort_by_key(|&(edge, _)| edge != chosen);
-                let mut ceiling = 1.0;
-                for (edge, odds) in edges.into_iter().filter(|&(_, odds)| odds > 1e-3) {
-                    let mut scores = label_scores(edge);
-                    softmax(&mut scores, label_t);
-                    for (label, share) in scores.iter().enumerate() {
-                        candidates.offer(
-                            graph.edges[edge].head,
-                            label,
-                            (odds * share).min(ceiling),
-                        );
-                    }
-                    ceiling = candidates.0[0].probability;
-                }
-                candidates
-            });
-            let head = graph.edges[chosen].head as u32;
-            out.push((Attachment { head, label: label as u32 }, candidates));
-        }
+        scored
     }
+
+    fn label_scores(
+        &self,
+        graph: &Scored,
+        place: (&[usize], usize),
+        known: u32,
+        features: &mut Vec<u64>,
+    ) -> Vec<f32> {
+        if known == UNKNOWN {
+            return graph.score_labels(self.labels.weights(), &self.scheme, place, features);
+        }
+        let mut scores = vec![f32::NEG_INFINITY; self.scheme.labels.len()];
+        scores[known as usize] = 0.0;
+        scores
+    }
+}
+
+fn misplacement(scheme: &Scheme, label: u32, on_root: bool) -> f32 {
+    if scheme.allows(label as usize, on_root) { 0.0 } else { MISPLACED }
+}
+
+/// Weighs a word's heads with the rest of the tree held still. The chosen arc comes first: one
+/// that scores higher but would break the tree counts as just as likely.
+fn candidates(
+    scored: &Scored,
+    tree: &[usize],
+    chosen: usize,
+    mut label_scores: impl FnMut(usize) -> Vec<f32>,
+) -> Candidates {
+    let graph = &scored.graph;
+    let others = graph.entering(graph.edges[chosen].word).filter(|&edge| edge != chosen);
+    let edges: Vec<usize> = std::iter::once(chosen).chain(others).collect();
+    let best = graph.worth(tree, chosen);
+    let mut odds: Vec<f32> = edges.iter().map(|&edge| graph.worth(tree, edge).min(best)).collect();
+    softmax(&mut odds, HEAD_TEMPERATURE);
+    let (mut candidates, mut ceiling) = (Candidates::default(), 1.0);
+    for (edge, odds) in edges.into_iter().zip(odds).filter(|&(_, odds)| odds > NEGLIGIBLE) {
+        let mut shares = label_scores(edge);
+        softmax(&mut shares, LABEL_TEMPERATURE);
+        for (label, share) in shares.iter().enumerate() {
+            candidates.offer(graph.edges[edge].head, label, (odds * share).min(ceiling));
+        }
+        ceiling = candidates.0[0].probability;
+    }
+    candidates
 }
 
 /// The place of the first of the highest scores.

@@ -1,12 +1,12 @@
 //! A cheap first pass that leaves each word a few likely heads.
 
 use super::features;
+use super::softmax;
 use super::table::{TableTrainer, Weights};
 use super::tokens::Sentence;
-use super::{MISPLACED, softmax};
 use crate::corpus::UNKNOWN;
 use crate::decode::{MAX_HEADS, PrunedGraph, best_tree};
-use crate::parse::Scheme;
+
 use crate::simd::vectorized;
 
 /// Heads further away than this, other than the root, are taken only if nothing else will do.
@@ -17,30 +17,30 @@ const OUT_OF_REACH: f32 = -100.0;
 pub struct Shortlist {
     heads: Vec<u32>,
     counts: Vec<u8>,
+    single_root: bool,
 }
 
 impl Shortlist {
     /// Keeps the heads that score within `beam` of a word's best, and those of a whole tree that
-    /// has the `known` heads and suits the known `labels`.
+    /// has the `known` heads . `root_bonus` adds to a word's score as a root.
     pub fn new(
         weights: Weights<i8>,
         sentence: &Sentence,
-        scheme: &Scheme,
-        (known, labels): (&[u32], &[u32]),
+        known: &[u32],
+        single_root: bool,
         beam: f32,
+        root_bonus: impl Fn(usize) -> f32,
     ) -> Self {
         let width = known.len() + 1;
         let mut scores = vec![OUT_OF_REACH; known.len() * width];
         let mut features = Vec::new();
         for (word, row) in (1..).zip(scores.chunks_exact_mut(width)) {
             score_heads(weights, sentence, word, row, &mut features);
-            if labels[word - 1] != UNKNOWN {
-                let allows = |on_root| f32::from(scheme.allows(labels[word - 1] as usize, on_root));
-                row[0] += MISPLACED * (allows(false) - allows(true));
-            }
+            row[0] += root_bonus(word);
         }
-        let tree = best_tree(&scores, known, scheme.single_root);
-        let mut list = Self { heads: Vec::with_capacity(4 * width), counts: Vec::new() };
+        let tree = best_tree(&scores, known, single_root);
+        let mut list =
+            Self { heads: Vec::with_capacity(4 * width), counts: Vec::new(), single_root };
         let mut likely = Vec::new();
         for ((word, row), anchor) in (1..).zip(scores.chunks_exact(width)).zip(tree) {
             let others = reachable(word, width).filter(|&head| head != anchor as usize);
@@ -58,10 +58,10 @@ impl Shortlist {
     }
 
     /// The first edges of all words form a tree.
-    pub fn graph(&self, single_root: bool) -> PrunedGraph {
+    pub fn graph(&self) -> PrunedGraph {
         let mut rest = &self.heads[..];
         let heads = self.counts.iter().filter_map(|&count| rest.split_off(..usize::from(count)));
-        PrunedGraph::new(heads, single_root)
+        PrunedGraph::new(heads, self.single_root)
     }
 }
 

@@ -1,16 +1,17 @@
 //! One sentence's pruned graph, scored and decoded, in training and in parsing alike.
 
-use super::MISPLACED;
 use super::features::{self, Kin, Link};
 use super::table::{LANES, Lanes, Weights};
 use super::tokens::Sentence;
-use crate::corpus::UNKNOWN;
+
 use crate::decode::{Edge, PrunedGraph, best_projective_tree};
 use crate::parse::Scheme;
 use crate::simd::vectorized;
 
 /// Longer sentences skip Eisner's chart, which grows with the square of the length.
 const CHART_LIMIT: usize = 600;
+/// What a change of head must gain after Eisner's algorithm, as crossing arcs are rare.
+const CROSSING_COST: f32 = 0.5;
 
 /// Arcs are scored together with a role: one of the commonest labels, or the last role for all
 /// the others. Lane 0 holds what all roles share.
@@ -18,11 +19,16 @@ pub fn role_of(label: usize) -> usize {
     (label + 1).min(LANES - 1)
 }
 
+/// The role with the highest score.
+#[inline(always)]
+pub fn best_role(scores: &Lanes, scheme: &Scheme) -> usize {
+    1 + super::argmax(&scores[1..=role_of(scheme.labels.len() - 1)])
+}
+
 pub struct Scored<'a> {
     pub sentence: &'a Sentence<'a>,
     pub graph: PrunedGraph,
-    /// For each edge, the score of each role, and the role that it takes.
-    pub lanes: Vec<Lanes>,
+    /// The role that each edge takes.
     pub roles: Vec<usize>,
     higher_order: bool,
 }
@@ -34,10 +40,9 @@ impl<'a> Scored<'a> {
         sentence: &'a Sentence<'a>,
         mut graph: PrunedGraph,
         scheme: &Scheme,
-        bias: impl Fn(&Edge, &mut Lanes),
+        mut bias: impl FnMut(&Edge, &mut Lanes),
     ) -> Self {
-        let (mut lanes, mut roles, mut features) = (Vec::new(), Vec::new(), Vec::new());
-        let last_role = role_of(scheme.labels.len() - 1);
+        let (mut roles, mut features) = (Vec::new(), Vec::new());
         vectorized(
             #[inline(always)]
             || {
@@ -45,26 +50,15 @@ impl<'a> Scored<'a> {
                     features.clear();
                     features::arc(&mut features, sentence, edge.head, edge.word);
                     let mut scores = weights.lanes(&features, 0);
-                    lanes.push(scores);
+
                     bias(edge, &mut scores);
-                    let role = 1 + super::argmax(&scores[1..=last_role]);
+                    let role = best_role(&scores, scheme);
                     edge.score = scores[0] + scores[role];
                     roles.push(role);
                 }
             },
         );
-        Self { sentence, graph, lanes, roles, higher_order: false }
-    }
-
-    /// The `bias` that holds a word to its known label.
-    pub fn hold(scheme: &Scheme, label: u32, edge: &Edge, scores: &mut Lanes) {
-        if label != UNKNOWN {
-            let role = role_of(label as usize);
-            let fits = scheme.allows(label as usize, edge.head == 0);
-            let score = scores[role] + if fits { 0.0 } else { MISPLACED };
-            scores[1..].fill(f32::NEG_INFINITY);
-            scores[role] = score;
-        }
+        Self { sentence, graph, roles, higher_order: false }
     }
 
     #[inline(always)]
@@ -112,8 +106,8 @@ impl<'a> Scored<'a> {
         }
     }
 
-    /// The best tree that can be found. A crossing arc must gain more than `threshold`.
-    pub fn decode(&self, threshold: f32) -> Vec<usize> {
+    /// The best tree that can be found.
+    pub fn decode(&self) -> Vec<usize> {
         let graph = &self.graph;
         let charted = self.higher_order && graph.words() <= CHART_LIMIT;
         let mut tree = (charted.then(|| best_projective_tree(graph)).flatten())
@@ -122,7 +116,7 @@ impl<'a> Scored<'a> {
                 (1..=graph.words()).map(|word| graph.entering(word).start).collect()
             });
         if self.higher_order {
-            graph.rearrange(&mut tree, threshold);
+            graph.rearrange(&mut tree, CROSSING_COST);
         }
         tree
     }

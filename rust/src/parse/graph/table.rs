@@ -93,14 +93,15 @@ impl TableTrainer {
 
     /// Makes one update of all that was pushed.
     pub fn step(&mut self) {
-        let damping = super::knob("DAMP", 1.0);
+        // Keeps the first steps of a weight from being the largest possible.
+        const DAMPING: f32 = 8.0;
         self.pending.sort_unstable_by_key(|change| change.0);
         for changes in self.pending.chunk_by(|a, b| a.0 == b.0) {
             let (at, gradient) = (changes[0].0 as usize, changes.iter().map(|c| c.1).sum::<f32>());
             if gradient != 0.0 {
                 let [squares, dated] = &mut self.history[at];
                 *squares += gradient * gradient;
-                let step = self.rate * gradient / (*squares + damping).sqrt();
+                let step = self.rate * gradient / (*squares + DAMPING).sqrt();
                 self.values[at] += step;
                 *dated += step * self.date as f32;
             }

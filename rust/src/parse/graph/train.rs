@@ -5,10 +5,10 @@ use rand::seq::SliceRandom;
 use serde::Deserialize;
 
 use super::prune::{self, Shortlist};
-use super::scored::{Scored, role_of};
+use super::scored::{Scored, best_role, role_of};
 use super::table::{Lanes, TableTrainer};
 use super::tokens::{Inputs, Reader, Sentence};
-use super::{GraphParser, argmax, features, knob};
+use super::{GraphParser, argmax, features};
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::decode::Edge;
 use crate::error::Result;
@@ -16,6 +16,17 @@ use crate::learn::{Rng, seeded};
 use crate::parse::{Lessons, Scheme};
 use crate::watch::Watch;
 use crate::{ensure, parallel};
+
+const PRUNER_EPOCHS: usize = 2;
+const PRUNER_RATE: f32 = 0.3;
+const RATE: f32 = 0.015;
+/// The share of words that are shown as unknown, to the pruner and to the other two models.
+const PRUNER_DROPOUT: f64 = 0.3;
+const DROPOUT: f64 = 0.1;
+/// Wider than in parsing, because the pruner is too sure of the sentences that it learnt from.
+const BEAM: f32 = 6.0;
+/// The margin over the right head in a wrong role; that over a wrong head or label is 1.
+const ROLE_MARGIN: f32 = 0.5;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -63,40 +74,39 @@ impl GraphParser {
         };
         let (reader, labels) = (Reader::new(&corpus, inputs), scheme.encode(&corpus));
         let mut rng = seeded(settings.seed);
-        let [pruning, parsing] = [knob("PE", 2.0) as usize, settings.epochs]
+        let [pruning, parsing] = [PRUNER_EPOCHS, settings.epochs]
             .map(|epochs| passes(gold.sentence_count(), corpus.sentence_count(), epochs, &mut rng));
         watch.expect(pruning.len() + corpus.sentence_count() + parsing.len());
         let size =
             |per_word: usize, bits: u32| (corpus.word_count() * per_word).clamp(1 << 14, 1 << bits);
 
-        let mut pruner = TableTrainer::new(size(16, 19), knob("PR", 0.2));
-        let dropout = knob("PDROP", 0.3) as f64;
+        let mut pruner = TableTrainer::new(size(16, 19), PRUNER_RATE);
         for rows in pruning.into_iter().map(|index| corpus.sentence(index)) {
             watch.advance(1)?;
-            let sentence = reader.sentence(rows.clone(), || rng.random_bool(dropout));
+            let sentence = reader.sentence(rows.clone(), || rng.random_bool(PRUNER_DROPOUT));
             prune::learn(&mut pruner, &sentence, &corpus.head[rows]);
         }
         let pruner = pruner.freeze();
-        let beam = knob("TBEAM", 6.0);
+
         let shortlists = parallel::map(corpus.sentences(), |rows| {
             watch.advance(1)?;
             let sentence = reader.sentence(rows.clone(), || false);
-            let known = (&corpus.head[rows.clone()], &labels[rows]);
-            Ok(Shortlist::new(pruner.weights(), &sentence, &scheme, known, beam))
+            let (heads, single_root) = (&corpus.head[rows], scheme.single_root);
+            Ok(Shortlist::new(pruner.weights(), &sentence, heads, single_root, BEAM, |_| 0.0))
         });
         let shortlists = shortlists.into_iter().collect::<Result<Vec<_>>>()?;
 
         let mut trainer = Trainer {
-            arcs: TableTrainer::new(size(128, 23), knob("AR", 0.02)),
-            labels: TableTrainer::new(size(64, 21), knob("LR", 0.02)),
+            arcs: TableTrainer::new(size(128, 23), RATE),
+            labels: TableTrainer::new(size(64, 21), RATE),
             scheme: &scheme,
             higher_order: settings.order > 1,
         };
-        let dropout = knob("DROP", 0.1) as f64;
+
         for index in parsing {
             watch.advance(1)?;
             let rows = corpus.sentence(index);
-            let sentence = reader.sentence(rows.clone(), || rng.random_bool(dropout));
+            let sentence = reader.sentence(rows.clone(), || rng.random_bool(DROPOUT));
             trainer.learn(&sentence, &shortlists[index], &corpus.head[rows.clone()], &labels[rows]);
         }
         let Trainer { arcs, labels, higher_order, .. } = trainer;
@@ -114,32 +124,29 @@ struct Trainer<'a> {
 
 impl Trainer<'_> {
     fn learn(&mut self, sentence: &Sentence, shortlist: &Shortlist, heads: &[u32], labels: &[u32]) {
-        let graph = shortlist.graph(self.scheme.single_root);
-        let role_cost = knob("RC", 0.5);
-        let threshold = knob("TTH", 0.5);
+        let (graph, mut plain_roles) = (shortlist.graph(), Vec::new());
         // Mistakes get a head start, so that the truth has to win by a margin.
         let cost = |edge: &Edge, scores: &mut Lanes| {
+            plain_roles.push(best_role(scores, self.scheme));
             let (head, label) = (heads[edge.word - 1], labels[edge.word - 1]);
             if head != UNKNOWN && head as usize != edge.head {
                 scores[0] += 1.0;
             } else if label != UNKNOWN {
-                scores[0] += role_cost;
-                scores[role_of(label as usize)] -= role_cost;
+                scores[0] += ROLE_MARGIN;
+                scores[role_of(label as usize)] -= ROLE_MARGIN;
             }
         };
         let mut scored = Scored::new(self.arcs.weights(), sentence, graph, self.scheme, cost);
-        let guessed_roles = scored.roles.clone();
-        for (role, lanes) in scored.roles.iter_mut().zip(&scored.lanes) {
-            *role = 1 + argmax(&lanes[1..=role_of(self.scheme.labels.len() - 1)]);
-        }
+        // Pairs of arcs see the roles that they would see in parsing.
+        let guessed_roles = std::mem::replace(&mut scored.roles, plain_roles);
         if self.higher_order {
             scored.score_pairs(self.arcs.weights());
         }
-        let guess = scored.decode(threshold);
+        let guess = scored.decode();
         // Where heads are unknown, the truth is the model's own best completion.
         let truth = scored.graph.tree_of(heads).unwrap_or_else(|| {
             scored.graph.restrict(heads);
-            scored.decode(threshold)
+            scored.decode()
         });
 
         let mut features = Vec::new();
