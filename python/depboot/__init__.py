@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 # lists, and must not be the name of a module.
 if TYPE_CHECKING:
     from depboot._native import __version__ as __version__
-    from depboot.bootstrapping import Run as Run
-    from depboot.bootstrapping import bootstrap as bootstrap
     from depboot.demo_data import demo as demo
     from depboot.errors import DepbootError as DepbootError
     from depboot.io import convert as convert
@@ -20,6 +18,8 @@ if TYPE_CHECKING:
     from depboot.parsing import parse as parse
     from depboot.pretrained import PretrainedEncoder as PretrainedEncoder
     from depboot.report.trees import show as show
+    from depboot.runs import Run as Run
+    from depboot.runs import bootstrap as bootstrap
     from depboot.scoring import Evaluation as Evaluation
     from depboot.scoring import evaluate as evaluate
     from depboot.summary import info as info
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "__version__": "_native",
-    "bootstrap": "bootstrapping",
-    "Run": "bootstrapping",
+    "bootstrap": "runs",
+    "Run": "runs",
     "demo": "demo_data",
     "Model": "model",
     "ensemble": "model",

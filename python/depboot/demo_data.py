@@ -15,7 +15,7 @@ from depboot.progress import Runner
 from depboot.treebank import Treebank
 
 if TYPE_CHECKING:
-    from depboot.bootstrapping import Run
+    from depboot.runs import Run
 
 _SPLITS = {"train": range(8), "dev": [8], "test": [9]}
 """The treebank's own split, by the last digit of a sentence's place in its file."""
@@ -47,7 +47,7 @@ def demo(
     runner: Runner | None = None,
 ) -> "Run":
     """Bootstraps from every tenth training tree, with the words of the others as raw text."""
-    from depboot.bootstrapping import bootstrap
+    from depboot.runs import bootstrap
 
     whole = turkish("train")
     raw = whole.select([index for index in range(len(whole)) if index % 10])

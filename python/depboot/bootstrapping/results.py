@@ -53,6 +53,10 @@ def summarise(
         },
         "models": entries,
         "steps": study.steps,
+        "gains": [
+            {"source": source, "from": before.name, "to": after.name}
+            for source, before, after in outcome.gains
+        ],
         "facts": dict(outcome.facts),
         "comparison": {
             "on": "test" if test else "dev",

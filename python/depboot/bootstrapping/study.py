@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -44,6 +44,8 @@ class Outcome:
     """`fast` and `teacher`, where the strategy makes them."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Anything more for results.json."""
+    gains: Sequence[tuple[str, Candidate, Candidate]] = ()
+    """For the report: a source of knowledge, a model without it, and one with it."""
 
 
 @dataclass(eq=False)

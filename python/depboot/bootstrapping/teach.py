@@ -48,8 +48,10 @@ class Teach:
 
         others: dict[str, Candidate] = {}
         silver, facts = material.silver, {}
+        gains, lesson = [("Raw text: word classes and vectors", baseline, untaught)], "Silver trees"
         if len(study.pool):
             teacher = self._plain_teacher(study, informed, neural)
+            lesson = "Raw text: the teacher's parses"
             if recipe.encoder is not None:
                 learner = Learner(
                     replace(informed.recipe, encoder=recipe.encoder), informed.gold, study.runner
@@ -58,6 +60,9 @@ class Teach:
                     "Teacher with the encoder", learner, series="teacher", lasting=True
                 )
                 teacher = best_of(teacher, others["teacher"])
+                gains.append(("Encoder: in the teacher", neural, others["teacher"]))
+                if teacher is others["teacher"]:
+                    lesson = "Encoder and raw text: the teacher's parses"
             taught = _teach(study, teacher.model)
             facts = {"teacher": teacher.name, "taught_words": taught.word_count}
             silver = Corpus.concat([taught, silver])
@@ -66,7 +71,8 @@ class Teach:
         student = study.train("Student", asked, silver, init=init, teach_tagger=True)
         fast = study.train("Fast student", quick, silver, series="fast", teach_tagger=True)
         others["fast"] = best_of(untaught_fast, fast)
-        return Outcome(baseline, best_of(baseline, untaught, student), others, facts)
+        gains += [(lesson, untaught, student), (f"{lesson}, for fast", untaught_fast, fast)]
+        return Outcome(baseline, best_of(baseline, untaught, student), others, facts, gains)
 
     def _plain_teacher(self, study: Study, informed: Learner, first: Candidate) -> Candidate:
         """An ensemble, unless its first member is better alone."""

@@ -6,9 +6,10 @@ from cyclopts import Parameter
 from depboot.cli import options
 from depboot.cli.training_options import Training
 from depboot.formats import ConllFormat
+from depboot.report.text import tell
 
 if TYPE_CHECKING:
-    from depboot.bootstrapping import Run
+    from depboot.runs import Run
     from depboot.treebank import Treebank
 
 Folder = Annotated[Path, Parameter(alias="-o", help="The folder for models and reports.")]
@@ -48,7 +49,7 @@ def bootstrap(
         budget: Minutes that the teacher may spend parsing raw text.
     """
     runner = options.start(threads, quiet)
-    from depboot import bootstrapping
+    from depboot import runs
 
     # A CoNLL format describes the treebanks, and any other the raw text.
     tree_format, raw_format = (format, None) if format in get_args(ConllFormat) else (None, format)
@@ -56,7 +57,7 @@ def bootstrap(
     def read(path: Path) -> "Treebank":
         return options.read_treebank(path, tree_format, encoding, runner)
 
-    run = bootstrapping.bootstrap(
+    run = runs.bootstrap(
         read(treebank),
         raw=raw or (),
         silver=silver or (),
@@ -74,7 +75,7 @@ def bootstrap(
         runner=runner,
         **vars(training),
     )
-    _show(run, output)
+    _show(run, output, quiet)
 
 
 def demo(
@@ -89,8 +90,13 @@ def demo(
     runner = options.start(threads, quiet)
     from depboot.demo_data import demo
 
-    _show(demo(output, overwrite=overwrite, seed=seed, runner=runner), output)
+    _show(demo(output, overwrite=overwrite, seed=seed, runner=runner), output, quiet)
 
 
-def _show(run: "Run", folder: Path) -> None:
-    print(run.verdict)
+def _show(run: "Run", folder: Path, quiet: bool) -> None:
+    from depboot.report.run import run_report
+    from depboot.report.screen import print_document
+
+    print_document(run_report(run.results))
+    if not quiet:
+        tell(f"The models and the full report, report.html, are in {folder}.")

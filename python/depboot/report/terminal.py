@@ -7,9 +7,10 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from depboot.report.document import Value, shown
 from depboot.report.text import printable
 
-Cell = str | int | float | Text | None
+Cell = Value | Text
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -25,18 +26,13 @@ def print_parts(parts: Iterable[RenderableType]) -> None:
 
 
 def cell(value: Cell) -> Text:
-    """Counts get separators, other numbers two decimals, and a missing value a dash."""
-    if isinstance(value, Text):
-        return value
-    if isinstance(value, str):
-        return Text(printable(value))
-    return Text(
-        "–" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
-    )
+    return value if isinstance(value, Text) else Text(printable(shown(value)))
 
 
-def table(title: str, headers: Sequence[str], rows: Iterable[Iterable[Cell]]) -> Table:
-    """The first column is flush left, and the others flush right."""
+def table(
+    title: str, headers: Sequence[str], rows: Iterable[Iterable[Cell]], names: int = 1
+) -> Table:
+    """The first `names` columns are flush left, and the others flush right."""
     result = Table(
         title=Text(printable(title), "bold", no_wrap=True, overflow="ignore") if title else None,
         title_justify="left",
@@ -47,7 +43,7 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Iterable[Cell]]) ->
         pad_edge=False,
     )
     for at, header in enumerate(headers):
-        result.add_column(cell(header), justify="right" if at else "left", overflow="fold")
+        result.add_column(cell(header), justify="left" if at < names else "right", overflow="fold")
     for row in rows:
         result.add_row(*map(cell, row))
     return result

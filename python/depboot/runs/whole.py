@@ -10,7 +10,6 @@ from depboot._native import WordVectors, __version__
 from depboot.bootstrapping.folder import FORMAT, digest, open_folder
 from depboot.bootstrapping.material import Material, Sources
 from depboot.bootstrapping.results import summarise
-from depboot.bootstrapping.run import Run
 from depboot.bootstrapping.strategies import strategy_named
 from depboot.bootstrapping.study import Strategy, Study
 from depboot.errors import DepbootError
@@ -20,6 +19,7 @@ from depboot.model import Model, ParserKind
 from depboot.model.context import Encoder
 from depboot.pretrained import PretrainedEncoder
 from depboot.progress import Runner
+from depboot.runs.run import Run
 from depboot.scoring.evaluation import Trees
 from depboot.training import Recipe, Split
 from depboot.training.checks import check_unseen, with_trees

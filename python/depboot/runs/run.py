@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from depboot.bootstrapping.folder import FORMAT, RESULTS
+from depboot.bootstrapping.folder import FORMAT, REPORT, RESULTS
 from depboot.errors import DepbootError
 from depboot.io import atomic
 from depboot.model import Model, load
 from depboot.model.context import Encoder
+from depboot.report.page import write_page
+from depboot.report.run import run_report
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +55,7 @@ class Run:
         Path(folder).mkdir(parents=True, exist_ok=True)
         for name, model in self.models.items():
             model.save(Path(folder, f"{name}.depboot"))
+        write_page(run_report(self.results), Path(folder, REPORT))
         with atomic(Path(folder, RESULTS)) as file:
             file.write(json.dumps(self.results, indent=1, ensure_ascii=False).encode())
 
