@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from depboot._native import Job
 
@@ -25,6 +26,8 @@ class Runner:
 
     threads: int | None = None
     listener: Listener = field(default_factory=Listener)
+    client: Any = None
+    """A Dask client, for `depboot.cluster.spread`."""
 
     @contextmanager
     def job(self, title: str) -> Iterator[Job]:
@@ -35,4 +38,4 @@ class Runner:
     @property
     def silent(self) -> "Runner":
         """The same threads, for steps too small or too many to show."""
-        return Runner(self.threads)
+        return replace(self, listener=Listener())

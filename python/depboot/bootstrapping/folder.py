@@ -78,17 +78,22 @@ class Folder:
         path = self.path / "work" / f"{name}.stage"
         if lasting:
             self._lasting.add(path.name)
-        with suppress(FileNotFoundError):
-            stored = path.read_bytes()
-            checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-            if hashlib.sha256(data).digest() == checksum:
-                result: T = self._decode(kind, data)
-                return result
+        if (data := self.stored(name)) is not None:
+            result: T = self._decode(kind, data)
+            return result
         result = work()
         data = _encode(result)
         with atomic(path) as file:
             file.writelines([hashlib.sha256(data).digest(), data])
         return result
+
+    def stored(self, name: str) -> bytes | None:
+        """What an earlier run kept of a stage, if that is whole."""
+        if self.path is None or not (path := self.path / "work" / f"{name}.stage").exists():
+            return None
+        stored = path.read_bytes()
+        checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        return data if hashlib.sha256(data).digest() == checksum else None
 
     def _decode(self, kind: Any, data: bytes) -> Any:
         if kind is Model:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -11,6 +12,7 @@ from depboot import _native as native
 from depboot._native import Corpus
 from depboot.bootstrapping.folder import Folder
 from depboot.bootstrapping.material import Material
+from depboot.cluster import spread
 from depboot.model import Model, ParserKind
 from depboot.model.pipeline import blocks_of
 from depboot.progress import Runner
@@ -122,11 +124,18 @@ class Study:
     def label(self, model: Model, sentences: Corpus, title: str = "Parsing raw text") -> Corpus:
         """A scored parse of sentences from `pool`."""
         parts: list[Corpus] = []
-        with self.runner.listener.task(title) as progress:
-            for block in blocks_of(model.readable(sentences), _LABELLED_AT_ONCE):
-                parts.append(model.analyse(block, self.runner, scored=True))
+        blocks = blocks_of(sentences, _LABELLED_AT_ONCE)
+        with self.runner.listener.task(title) as progress, self.labelling(model, blocks) as parses:
+            for parsed in parses:
+                parts.append(parsed)
                 progress(sum(part.word_count for part in parts) / max(sentences.word_count, 1))
         return Corpus.concat(parts)
+
+    def labelling(
+        self, model: Model, blocks: Iterable[Corpus]
+    ) -> AbstractContextManager[Iterator[Corpus]]:
+        """`label` for each block in turn, on the cluster if there is one."""
+        return spread(_label, model, blocks, self.runner)
 
     @cached_property
     def pool(self) -> Corpus:
@@ -144,6 +153,10 @@ class Study:
     def _dev(self) -> Corpus:
         assert self.split.dev is not None
         return self.split.dev.to_corpus()
+
+
+def _label(model: Model, block: Corpus, runner: Runner) -> Corpus:
+    return model.analyse(model.readable(block), runner, scored=True)
 
 
 def _file_name(name: str) -> str:

@@ -107,17 +107,16 @@ def _teach(study: Study, teacher: Model) -> Corpus:
             "--budget sets the minutes."
         )
     chosen = first_words(pool, max(words, int(pool.lengths()[0])))
-    quiet, parts = replace(study, runner=study.runner.silent), []
-    with study.runner.listener.task("The teacher parses raw text") as progress:
-        for number, block in enumerate(blocks_of(chosen, _KEPT_AT_ONCE)):
-            parts.append(
-                study.folder.stage(
-                    f"taught-{number}-{block.word_count}",
-                    Corpus,
-                    lambda block=block: quiet.label(teacher, block),  # type: ignore[misc]
-                    lasting=slow,
-                )
-            )
+    blocks = enumerate(blocks_of(chosen, _KEPT_AT_ONCE))
+    stages = {f"taught-{number}-{block.word_count}": block for number, block in blocks}
+    missing = [block for name, block in stages.items() if study.folder.stored(name) is None]
+    parts = []
+    with (
+        study.runner.listener.task("The teacher parses raw text") as progress,
+        study.labelling(teacher, missing) as parses,
+    ):
+        for name in stages:
+            parts.append(study.folder.stage(name, Corpus, parses.__next__, lasting=slow))
             progress(sum(part.word_count for part in parts) / chosen.word_count)
     return Corpus.concat(parts)
 

@@ -34,6 +34,7 @@ def bootstrap(
     tokenized: options.Tokenized = False,
     presegmented: options.Presegmented = False,
     text_column: options.TextColumn = "text",
+    scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -72,6 +73,7 @@ def bootstrap(
         text_column=text_column,
         encoding=encoding,
         format=raw_format,
+        client=scheduler,
         runner=runner,
         **vars(training),
     )

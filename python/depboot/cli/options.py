@@ -38,6 +38,9 @@ Format = Annotated[
 ]
 Encoding = Annotated[str, Parameter(help="The input's encoding, such as utf-16 or cp1252.")]
 Quiet = Annotated[bool, Parameter(alias="-q", help="Show no progress and no notes.")]
+Scheduler = Annotated[
+    str | None, Parameter(help="The address of a Dask scheduler, whose workers share the work.")
+]
 Tokenized = Annotated[
     bool, Parameter(help="Plain text holds one sentence a line, with spaces between words.")
 ]

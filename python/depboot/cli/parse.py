@@ -19,6 +19,7 @@ def parse(
     tokenized: options.Tokenized = False,
     presegmented: options.Presegmented = False,
     text_column: options.TextColumn = "text",
+    scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -45,5 +46,6 @@ def parse(
         tokenized=tokenized,
         presegmented=presegmented,
         text_column=text_column,
+        client=scheduler,
         runner=runner,
     )

@@ -12,6 +12,7 @@ from depboot.bootstrapping.material import Material, Sources
 from depboot.bootstrapping.results import summarise
 from depboot.bootstrapping.strategies import strategy_named
 from depboot.bootstrapping.study import Strategy, Study
+from depboot.cluster import Cluster, connected
 from depboot.errors import DepbootError
 from depboot.formats import Format
 from depboot.io import RawSource
@@ -52,6 +53,7 @@ def bootstrap(
     encoding: str = "utf-8",
     format: Format | None = None,
     seed: int = 0,
+    client: Cluster | None = None,
     threads: int | None = None,
     runner: Runner | None = None,
 ) -> Run:
@@ -69,6 +71,7 @@ def bootstrap(
         overwrite: Replace a finished run in `output`.
         strategy: A name, or an object such as `depboot.Loop`.
         budget: Minutes that the teacher may spend parsing raw text.
+        client: A Dask client or the address of a scheduler, whose workers parse the raw text.
     """
     began, runner = time.monotonic(), runner or Runner(threads)
     method = strategy_named(strategy) if isinstance(strategy, str) else strategy
@@ -116,7 +119,10 @@ def bootstrap(
     }
     inputs |= {"classes": recipe.classes, "vectors": recipe.vectors}
     identity = settings | {name: digest(thing) for name, thing in inputs.items()} if output else {}
-    with open_folder(output, identity, overwrite=overwrite, encoder=recipe.encoder) as folder:
+    with (
+        connected(runner, client) as runner,
+        open_folder(output, identity, overwrite=overwrite, encoder=recipe.encoder) as folder,
+    ):
         if output and folder.finished:
             runner.listener.note(f"{output} already holds this run. --overwrite runs it again.")
             return Run.load(output, encoder=recipe.encoder)

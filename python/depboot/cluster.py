@@ -1,0 +1,127 @@
+"""Work spread over a Dask cluster. Dask is imported only when there is one."""
+
+import uuid
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any, TypeAlias, TypeVar
+
+from depboot.errors import DepbootError
+from depboot.progress import Runner
+
+Cluster: TypeAlias = Any
+"""A `dask.distributed.Client`, or the address of a scheduler."""
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD = 2
+"""Items under way for each of the cluster's threads: one at work, and one waiting."""
+
+
+@contextmanager
+def connected(runner: Runner, cluster: Cluster | None) -> Iterator[Runner]:
+    """`runner`, with which `spread` uses the cluster, if there is one."""
+    if not isinstance(cluster, str):
+        yield runner if cluster is None else replace(runner, client=cluster)
+        return
+    if not find_spec("distributed"):
+        raise DepbootError(
+            "A scheduler needs Dask. Install depboot with its extra `distributed`: in its source "
+            "folder, run pip install '.[distributed]'"
+        )
+    if not cluster.strip():
+        # Dask would start a cluster of its own.
+        raise DepbootError("The scheduler's address is empty. It looks like tcp://HOST:8786.")
+    from distributed import Client
+
+    try:
+        client = Client(cluster, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DepbootError(
+            f"Cannot reach a Dask scheduler at {cluster} ({error}). Give the address that "
+            "`dask scheduler` prints, such as tcp://HOST:8786."
+        ) from error
+    with client:
+        yield replace(runner, client=client)
+
+
+@contextmanager
+def spread(
+    work: Callable[[Shared, Item, Runner], Result],
+    shared: Shared,
+    items: Iterable[Item],
+    runner: Runner,
+) -> Iterator[Iterator[Result]]:
+    """`work(shared, item, runner)` for each item, in order: on the runner's cluster, or else here.
+
+    On a cluster, `shared` travels to each worker once, `items` are drawn only a little ahead of
+    the results, and `work` gets a silent runner of one thread. The items of a worker that dies
+    are done again by another.
+    """
+    client = runner.client
+    if client is None:
+        yield (work(shared, item, runner) for item in items)
+        return
+    from distributed import KilledWorker
+    from distributed.comm import CommClosedError
+
+    try:
+        if not client.nthreads():
+            runner.listener.note("The cluster has no workers yet. Waiting for one.")
+        with _on_every_worker(client, shared) as name:
+            tasks = (_task(work, name, item) for item in items)
+            with closing(_in_order(client, tasks)) as results:
+                yield results
+    except KilledWorker as error:
+        raise DepbootError(
+            "Several workers died on the same piece of work, probably for lack of memory. "
+            "Their logs say more."
+        ) from error
+    except (CancelledError, CommClosedError) as error:
+        raise DepbootError(f"The cluster was lost ({error}). Check it, and run again.") from error
+
+
+def _in_order(client: Any, tasks: Iterable[Callable[[], Result]]) -> Generator[Result]:
+    """Closing it lets go of the futures, and Dask then drops their work."""
+    pending = deque[Any]()
+    for task in tasks:
+        pending.append(client.submit(task, pure=False))
+        while len(pending) >= _AHEAD * max(1, sum(client.nthreads().values())):
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+@contextmanager
+def _on_every_worker(client: Any, shared: Any) -> Iterator[str]:
+    """A plugin also reaches workers that join or restart later, which scattered data does not."""
+    from distributed import WorkerPlugin
+
+    class Holder(WorkerPlugin):  # type: ignore[misc]
+        def __init__(self, shared: Any) -> None:
+            self.shared = shared
+
+    name = f"depboot-{uuid.uuid4().hex}"
+    try:
+        client.register_plugin(Holder(shared), name=name)
+        yield name
+    finally:
+        # Whatever keeps us from tidying up must not hide a result, or the first error.
+        with suppress(Exception):
+            client.unregister_worker_plugin(name)
+
+
+def _task(work: Callable[..., Result], name: str, item: Any) -> Callable[[], Result]:
+    """A closure, because Dask would search arguments for tasks of its own."""
+
+    def depboot() -> Result:
+        from distributed import get_worker
+
+        return work(get_worker().plugins[name].shared, item, Runner(1))
+
+    return depboot
