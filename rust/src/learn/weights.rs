@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 
 use super::Index;
+use crate::simd::prefetch;
 use crate::store;
 
 /// Rows hold the first classes densely, and list the weights that they have for the others.
@@ -22,6 +23,12 @@ pub trait Scorer {
     fn classes(&self) -> usize;
 
     fn key(&self, feature: u64) -> Self::Key;
+
+    /// Starts to load what [`Self::key`] will need.
+    fn prefetch(&self, _feature: u64) {}
+
+    /// Starts to load what [`Self::add`] will need.
+    fn prefetch_rows(&self, _keys: &[Self::Key]) {}
 
     /// Adds the weights of `keys` to `scores`, which has a place for each class.
     fn add(&self, keys: &[Self::Key], scores: &mut [i32]);
@@ -122,10 +129,17 @@ impl Weights {
         self.unit
     }
 
-    /// Starts to load what [`Scorer::key`] will need.
     #[inline(always)]
-    pub fn prefetch(&self, feature: u64) {
-        self.index.prefetch(feature);
+    fn add_dense<const WIDTH: usize>(&self, keys: &[u32], scores: &mut [i32]) {
+        let (rows, mut sums) =
+            (cast_slice::<_, i8>(&self.dense).as_chunks::<WIDTH>().0, [0i16; WIDTH]);
+        for &key in keys {
+            let row = &rows[key as usize];
+            for class in 0..WIDTH {
+                sums[class] += i16::from(row[class]);
+            }
+        }
+        scores.iter_mut().zip(&sums).for_each(|(score, &sum)| *score += i32::from(sum));
     }
 
     #[inline(always)]
@@ -136,15 +150,11 @@ impl Weights {
             }
             return;
         }
-        let chunks: &[[i8; LANES]] = cast_slice(&self.dense);
-        let stride = dense_width(self.classes) / LANES;
-        for (chunk, scores) in scores.chunks_mut(LANES).take(stride).enumerate() {
-            let mut sums = [0i16; LANES];
-            for &key in keys {
-                let weights = &chunks[key as usize * stride + chunk];
-                (0..LANES).for_each(|lane| sums[lane] += i16::from(weights[lane]));
-            }
-            scores.iter_mut().zip(sums).for_each(|(score, sum)| *score += i32::from(sum));
+        match dense_width(self.classes) / LANES {
+            1 => self.add_dense::<LANES>(keys, scores),
+            2 => self.add_dense::<{ 2 * LANES }>(keys, scores),
+            3 => self.add_dense::<{ 3 * LANES }>(keys, scores),
+            _ => self.add_dense::<DENSE_CLASSES>(keys, scores),
         }
         if self.classes > DENSE_CLASSES {
             for key in keys.iter().map(|&key| key as usize) {
@@ -171,6 +181,21 @@ impl Scorer for Weights {
     #[inline(always)]
     fn key(&self, feature: u64) -> u32 {
         self.index.get(feature)
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, feature: u64) {
+        self.index.prefetch(feature);
+    }
+
+    #[inline(always)]
+    fn prefetch_rows(&self, keys: &[u32]) {
+        let width = dense_width(self.classes);
+        for &key in keys {
+            let row = self.dense.as_ptr().wrapping_byte_add(key as usize * width);
+            prefetch(row);
+            prefetch(row.wrapping_byte_add(width.saturating_sub(1)));
+        }
     }
 
     #[inline(always)]

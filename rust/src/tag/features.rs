@@ -9,8 +9,10 @@ use crate::parallel;
 const OWN: usize = 13;
 const NEAR: usize = 5;
 const FAR: usize = 2;
-const PAIRED: usize = 16;
-pub const COUNT: usize = OWN + 2 * NEAR + 2 * FAR + PAIRED;
+const PAIRED: usize = 10;
+/// The features that do not depend on earlier tags, and those that do.
+pub const FIXED: usize = OWN + 2 * NEAR + 2 * FAR + PAIRED;
+pub const HISTORY: usize = 6;
 
 /// The features that depend on a single word type, looked up once for a whole corpus.
 pub struct Profile<K> {
@@ -82,59 +84,94 @@ impl<K: Copy + Default + Send + Sync> Profiles<K> {
         Self { types: parts.into_iter().flatten().collect(), outside }
     }
 
-    /// The features of the word `at` among `forms`, after words with the tags in `history`.
     #[inline(always)]
-    pub fn of(
+    fn at(&self, forms: &[u32], at: usize) -> &Profile<K> {
+        forms.get(at).map_or(&self.outside, |&form| &self.types[form as usize])
+    }
+
+    /// The fixed features of each word of a sentence, given its dictionary `entries`. Whole
+    /// sentences go through each stage, so that many loads from memory are under way at once.
+    #[inline(always)]
+    pub fn fixed(
+        &self,
+        scorer: &impl Scorer<Key = K>,
+        forms: &[u32],
+        entries: &[u32],
+        found: &mut Fixed<K>,
+    ) {
+        found.paired.clear();
+        found.keys.clear();
+        let parts = |at: usize| entries.get(at).map_or(2, |entry| u64::from(entry >> 16));
+        let pair = |a: u32, b: u32| u64::from(a) << 32 | u64::from(b);
+        for at in 0..forms.len() {
+            let (before, word, after) =
+                (self.at(forms, at.wrapping_sub(1)), self.at(forms, at), self.at(forms, at + 1));
+            let shape = word.shape << 1 | u32::from(at == 0);
+            let mut paired = [
+                u64::from(entries[at]),
+                parts(at) << 32 | u64::from(shape),
+                parts(at) << 32 | parts(at + 1),
+                entries.get(at + 1).map_or(u64::MAX, |&entry| u64::from(entry & 0xffff)),
+                parts(at + 1) << 32 | parts(at + 2),
+                parts(at + 1) << 32 ^ word.hash,
+                before.hash.rotate_left(1) ^ word.hash,
+                after.hash.rotate_left(1) ^ word.hash,
+                pair(word.group, after.group),
+                pair(shape, before.shape << 16 ^ after.shape),
+            ];
+            for (template, feature) in paired.iter_mut().enumerate() {
+                *feature = conjoin(template, [*feature]);
+                scorer.prefetch(*feature);
+            }
+            found.paired.push(paired);
+        }
+        for (at, features) in found.paired.iter().enumerate() {
+            let around = |offset| self.at(forms, at.wrapping_add_signed(offset));
+            let mut all = [K::default(); FIXED];
+            for (key, &feature) in all.iter_mut().zip(features) {
+                *key = scorer.key(feature);
+            }
+            let mut filled = PAIRED;
+            for part in [
+                &around(0).own[..],
+                &around(-1).near[0],
+                &around(1).near[1],
+                &around(-2).far[0],
+                &around(2).far[1],
+            ] {
+                all[filled..filled + part.len()].copy_from_slice(part);
+                filled += part.len();
+            }
+            found.keys.push(all);
+        }
+    }
+
+    /// The features of the word `at` that depend on the two `tags` before it.
+    #[inline(always)]
+    pub fn history(
         &self,
         scorer: &impl Scorer<Key = K>,
         forms: &[u32],
         entries: &[u32],
         at: usize,
-        history: [Tag; 2],
-    ) -> [K; COUNT] {
-        let around = |offset| {
-            let form = forms.get(at.wrapping_add_signed(offset));
-            form.map_or(&self.outside, |&form| &self.types[form as usize])
-        };
-        let (earlier, before, word, after, later) =
-            (around(-2), around(-1), around(0), around(1), around(2));
-        let coarse = |tag| u64::from(TagSet::part_of_speech(tag));
-        let parts = |at: usize| entries.get(at).map_or(2, |entry| u64::from(entry >> 16));
-        let (own_parts, next_parts) = (parts(at), parts(at + 1));
-        let (earlier_upos, upos) = (coarse(history[0]), coarse(history[1]));
-        let tag = u64::from(history[1][1]) << 32 ^ u64::from(history[1][2]) << 12 ^ upos;
-        let pair = |a: u32, b: u32| u64::from(a) << 32 | u64::from(b);
-        let paired = [
-            u64::from(entries[at]),
-            own_parts << 32 | u64::from(word.shape << 1) | u64::from(at == 0),
-            own_parts << 32 | upos,
-            own_parts << 32 | next_parts,
-            entries.get(at + 1).map_or(1, |&entry| u64::from(entry & 0xffff)),
-            next_parts << 32 | parts(at + 2),
-            next_parts << 32 ^ word.hash,
-            tag,
-            earlier_upos << 32 | upos,
-            upos ^ word.hash,
-            upos ^ u64::from(word.ending) << 32,
-            upos ^ u64::from(after.group) << 32,
-            before.hash.rotate_left(1) ^ word.hash,
-            after.hash.rotate_left(1) ^ word.hash,
-            pair(word.group, after.group),
-            pair(word.shape << 1 | u32::from(at == 0), before.shape << 16 ^ after.shape),
+        tags: [Tag; 2],
+    ) -> [K; HISTORY] {
+        let (word, after) = (self.at(forms, at), self.at(forms, at + 1));
+        let [earlier, pos] = tags.map(|tag| u64::from(TagSet::part_of_speech(tag)));
+        let atoms = [
+            u64::from(tags[1][1]) << 40 ^ u64::from(tags[1][2]) << 20,
+            earlier << 32,
+            word.hash,
+            u64::from(word.ending) << 32,
+            u64::from(after.group) << 32,
+            u64::from(entries[at] >> 16) << 32,
         ];
-        let mut all = [K::default(); COUNT];
-        let mut filled = 0;
-        for part in [
-            &word.own[..],
-            &before.near[0],
-            &after.near[1],
-            &earlier.far[0],
-            &later.far[1],
-            &keys(scorer, 0, paired),
-        ] {
-            all[filled..filled + part.len()].copy_from_slice(part);
-            filled += part.len();
-        }
-        all
+        keys(scorer, 50, atoms.map(|atom| atom ^ pos))
     }
+}
+
+#[derive(Default)]
+pub struct Fixed<K> {
+    paired: Vec<[u64; PAIRED]>,
+    pub keys: Vec<[K; FIXED]>,
 }

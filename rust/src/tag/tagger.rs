@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::dictionary::dictionary;
-use super::features::Profiles;
+use super::features::{FIXED, Fixed, HISTORY, Profiles};
 use super::tree::TagTree;
 use super::{Tag, TagSet};
 use crate::corpus::{Corpus, UNKNOWN};
@@ -92,6 +92,7 @@ impl<'a> Course<'a> {
         let entries = self.held_out_entries(sentences, watch)?;
         let mut perceptron = Perceptron::new(self.tree.classes());
         let (mut scores, mut corrections) = (Vec::new(), Vec::new());
+        let mut fixed = Fixed::default();
         for (done, &sentence) in order.iter().enumerate() {
             watch.advance((done + 1) * WORK / order.len() - done * WORK / order.len())?;
             let words = self.corpus.sentence(sentence);
@@ -101,9 +102,17 @@ impl<'a> Course<'a> {
             vectorized(
                 #[inline(always)]
                 || {
+                    self.profiles.fixed(&perceptron, forms, entries, &mut fixed);
                     for (at, &answer) in self.answers[words].iter().enumerate() {
-                        let mut features =
-                            self.profiles.of(&perceptron, forms, entries, at, history);
+                        let mut features = [0; FIXED + HISTORY];
+                        features[..FIXED].copy_from_slice(&fixed.keys[at]);
+                        features[FIXED..].copy_from_slice(&self.profiles.history(
+                            &perceptron,
+                            forms,
+                            entries,
+                            at,
+                            history,
+                        ));
                         let features = learn::drop_out(&mut features, DROPOUT, &mut rng);
                         perceptron.score(features, &mut scores);
                         history =
@@ -171,7 +180,7 @@ impl Tagger {
         let given = if tagged { self.set.given(corpus) } else { Vec::new() };
         parallel::map_sentences(corpus, 4096, watch, |block| {
             let mut chosen = Vec::with_capacity(corpus.words_of(block.clone()).len());
-            let mut scores = vec![0; self.weights.classes()];
+            let (mut scores, mut fixed) = (vec![0; self.weights.classes()], Fixed::default());
             vectorized(
                 #[inline(always)]
                 || {
@@ -182,12 +191,16 @@ impl Tagger {
                         let filled =
                             [0, 1, 2].map(|part| given.iter().any(|tag| tag[part] != UNKNOWN));
                         let mut history = [BLANK; 2];
+                        profiles.fixed(&self.weights, forms, entries, &mut fixed);
                         for at in 0..forms.len() {
+                            if let Some(keys) = fixed.keys.get(at + 1) {
+                                self.weights.prefetch_rows(keys);
+                            }
+                            let recent =
+                                profiles.history(&self.weights, forms, entries, at, history);
                             scores.fill(0);
-                            self.weights.add(
-                                &profiles.of(&self.weights, forms, entries, at, history),
-                                &mut scores,
-                            );
+                            self.weights.add(&fixed.keys[at], &mut scores);
+                            self.weights.add(&recent, &mut scores);
                             let tag = match given.get(at).filter(|&&given| given != BLANK) {
                                 Some(&given) => {
                                     self.tree.best(&scores, Some(&self.closest(given, filled)))

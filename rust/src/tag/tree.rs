@@ -3,6 +3,7 @@
 //! A choice such as `Case=Acc` has one class wherever it occurs, so thousands of tags need about
 //! a hundred classes, and rare tags share what common ones have learnt.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -10,7 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::TagSet;
 
-#[derive(Clone, Serialize, Deserialize)]
+/// Options are compared this many at a time, since loops of varying length stall the processor.
+const GROUP: usize = 6;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Branch {
     class: u32,
     /// The next choice, as places in `branches`. Empty once a single tag is left.
@@ -21,7 +25,7 @@ struct Branch {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TagTree {
-    /// The first one leads to the first choice.
+    /// The first one leads to the first choice, and the last [`GROUP`] are padding.
     branches: Vec<Branch>,
     /// Tag numbers in the order of their paths.
     tags: Vec<u32>,
@@ -83,6 +87,7 @@ impl TagTree {
             let unused = classes.len() as u32;
             branches[branch].class = *classes.entry(step).or_insert(unused);
         }
+        branches.resize(branches.len() + GROUP, Branch::default());
         let mut places = vec![0; tags.len()];
         (0..).zip(&tags).for_each(|(place, &tag)| places[tag as usize] = place);
         Self { branches, tags, places, classes: classes.len() }
@@ -97,15 +102,20 @@ impl TagTree {
     pub fn best(&self, scores: &[i32], allowed: Option<&[bool]>) -> u32 {
         let mut branch = &self.branches[0];
         while !branch.next.is_empty() {
-            let mut best = (i32::MIN, branch.next.start);
-            for (at, option) in (branch.next.start..).zip(&self.branches[span(&branch.next)]) {
-                let score = scores[option.class as usize];
-                let open = allowed.is_none_or(|allowed| {
-                    self.tags[span(&option.tags)].iter().any(|&tag| allowed[tag as usize])
-                });
-                best = std::hint::select_unpredictable(open & (score > best.0), (score, at), best);
+            let (mut best, end) = (i64::MIN, branch.next.end as usize);
+            for first in span(&branch.next).step_by(GROUP) {
+                for (at, option) in (first..).zip(&self.branches[first..first + GROUP]) {
+                    let open = allowed.is_none_or(|allowed| {
+                        at < end
+                            && self.tags[span(&option.tags)]
+                                .iter()
+                                .any(|&tag| allowed[tag as usize])
+                    });
+                    let ranked = i64::from(scores[option.class as usize]) << 32 | at as i64;
+                    best = select_unpredictable(open & (at < end) & (ranked > best), ranked, best);
+                }
             }
-            branch = &self.branches[best.1 as usize];
+            branch = &self.branches[best as u32 as usize];
         }
         self.tags[branch.tags.start as usize]
     }

@@ -15,8 +15,8 @@ const MOVE_MARGIN: f32 = 60.0;
 const LABEL_MARGIN: f32 = 25.0;
 const DROPOUT: f32 = 0.12;
 /// From scores to logarithms of odds.
-const MOVE_SHARPNESS: f32 = 0.03;
-const LABEL_SHARPNESS: f32 = 0.06;
+const MOVE_SHARPNESS: f32 = 0.022;
+const LABEL_SHARPNESS: f32 = 0.07;
 const MOVE_BYTES: usize = 2_500_000;
 const LABEL_BYTES: usize = 4_000_000;
 

@@ -201,7 +201,7 @@ impl Learner for NetworkLearner {
         let Self { network, activity, squares: [trait_squares, state_squares, _], .. } = self;
         let rate = self.rate * INPUT_RATE;
         // The sums are not needed again, so their memory takes their gradients.
-        let gradients = &mut activity.sums;
+        let gradients = &mut activity.sums[..activity.words.len()];
         gradients.fill([Floats::zeroed(); PLACES]);
         // For each word and place, the summed squares of what its gradient is made of.
         let mut squares = vec![[0.0; PLACES]; gradients.len()];

@@ -62,11 +62,11 @@ impl<V: Vector> Network<V> {
     }
 
     #[inline(always)]
-    fn add_traits<const N: usize>(&self, numbers: [u32; N], sums: &mut [V]) {
+    fn add_traits<const N: usize>(&self, numbers: [u32; N], sums: &mut [V], fresh: bool) {
         let traits = self.traits.as_chunks::<PLACES>().0;
         let rows = numbers.map(|number| &traits[number as usize]);
         for (place, stored) in sums.iter_mut().enumerate().take(PLACES) {
-            let mut sum = *stored;
+            let mut sum = if fresh { V::zeroed() } else { *stored };
             for row in rows {
                 sum.add_input(&row[place]);
             }
@@ -84,16 +84,15 @@ impl<V: Vector> Network<V> {
 
     #[inline(always)]
     fn sum_words(&self, activity: &mut Activity<V>) {
-        activity.sums.clear();
-        activity.sums.resize(activity.words.len(), [V::zeroed(); PLACES]);
+        activity.sums.resize(activity.words.len().max(activity.sums.len()), [V::zeroed(); PLACES]);
         for (&numbers, sums) in activity.words.iter().zip(&mut activity.sums) {
-            self.add_traits(numbers, sums);
+            self.add_traits(numbers, sums, true);
         }
     }
 
     #[inline(always)]
     fn sum_link(&self, activity: &mut Activity<V>, head: usize, numbers: [u32; LINK_TRAITS]) {
-        self.add_traits(numbers, &mut activity.sums[head][..HEAD_PLACES]);
+        self.add_traits(numbers, &mut activity.sums[head][..HEAD_PLACES], false);
     }
 
     #[inline(always)]
