@@ -11,14 +11,14 @@ use crate::learn::{Features, Perceptron, Rng, Scorer, Weights, seeded};
 /// The label class that marks a lifted arc. The labels follow it.
 const LIFTED: usize = 0;
 /// By how much the right answer must win, in updates of one weight.
-const MOVE_MARGIN: f32 = 60.0;
+const MOVE_MARGIN: f32 = 90.0;
 const LABEL_MARGIN: f32 = 25.0;
-const DROPOUT: f32 = 0.12;
+const DROPOUT: f32 = 0.2;
 /// From scores to logarithms of odds.
-const MOVE_SHARPNESS: f32 = 0.022;
-const LABEL_SHARPNESS: f32 = 0.07;
-const MOVE_BYTES: usize = 2_500_000;
-const LABEL_BYTES: usize = 4_000_000;
+const MOVE_SHARPNESS: f32 = 0.017;
+const LABEL_SHARPNESS: f32 = 0.06;
+const MOVE_BYTES: usize = 1_200_000;
+const LABEL_BYTES: usize = 2_500_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Linear {

@@ -47,6 +47,9 @@ pub fn for_moves(f: &mut Features, reading: &Reading, state: &State, words: &[Wo
     f.clear();
     for p in [&s0, &s1, &b0] {
         f.add([p.form]);
+        f.add([p.pos]);
+        f.add([p.kind]);
+        f.add([p.word.ending.into()]);
         f.add([p.whole]);
         f.add([p.word.stem, p.pos]);
         f.add([p.kind, p.label[0], p.label[1]]);
@@ -59,7 +62,13 @@ pub fn for_moves(f: &mut Features, reading: &Reading, state: &State, words: &[Wo
     }
     f.add([b1.form]);
     f.add([b1.tags.whole]);
+    f.add([b1.tags.kind]);
+    f.add([b2.form]);
+    f.add([b2.tags.kind]);
+    f.add([s2.kind]);
     for (a, b, gap) in [(&s1, &s0, distance(beneath, top)), (&s0, &b0, distance(top, next))] {
+        f.add([gap]);
+        f.add([a.pos, b.pos]);
         f.add([a.pos, b.pos, gap]);
         f.add([a.kind, b.kind]);
         f.add([a.whole, b.pos]);
@@ -76,11 +85,20 @@ pub fn for_moves(f: &mut Features, reading: &Reading, state: &State, words: &[Wo
         f.add([a.form, b.outer[0].form]);
         f.add([a.outer[0].form, b.outer[0].form, b.pos]);
         f.add([a.outer[1].form, a.pos, b.pos]);
+        f.add([a.kind, b.pos, b.outer[0].tags.kind]);
+        f.add([a.outer[0].tags.pos, a.pos, b.pos]);
+        f.add([a.outer[1].tags.kind, a.pos, b.pos]);
+        f.add([a.word.stem, b.pos]);
+        f.add([a.pos, b.word.stem]);
         f.add([a.word.shape.into(), b.word.shape.into(), gap.min(2)]);
     }
     f.add([s0.outer[0].form, s0.pos, b0.pos]);
     f.add([s0.outer[1].form, s0.pos, s1.pos]);
     f.add([s0.outer[1].form, b0.form]);
+    f.add([s1.kind, b0.kind]);
+    f.add([s1.form, b0.pos]);
+    f.add([s1.pos, s0.pos, s0.label[0], b0.pos]);
+    f.add([s0.pos, b0.pos, state.stack().len().min(4) as u64]);
     f.add([s1.pos, s0.pos, b0.pos]);
     f.add([s1.kind, s0.kind, b0.kind]);
     f.add([s1.pos, s0.pos, b0.form]);
@@ -125,6 +143,11 @@ pub fn for_label(f: &mut Features, reading: &Reading, state: &State, words: &[Wo
     let side = usize::from(link.head < link.dependent);
     let (way, after) = (side as u64, &words[link.dependent + 1]);
     f.clear();
+    f.add([way]);
+    f.add([way, word.pos]);
+    f.add([way, word.pos, head.pos]);
+    f.add([word.form]);
+    f.add([word.word.ending.into()]);
     f.add([way, word.form]);
     f.add([way, word.whole]);
     f.add([word.kind]);
@@ -142,6 +165,11 @@ pub fn for_label(f: &mut Features, reading: &Reading, state: &State, words: &[Wo
     f.add([way, word.word.shape.into(), head.word.shape.into()]);
     f.add([way, word.pos, word.label[0], word.label[1]]);
     f.add([word.pos, word.labels[0]]);
+    f.add([word.pos, word.outer[0].tags.kind]);
+    f.add([word.pos, word.outer[1].tags.kind]);
+    f.add([words[link.dependent - 1].form]);
+    f.add([after.form]);
+    f.add([words[state.nodes[link.dependent].left.second as usize].form]);
     f.add([word.outer[0].form, head.pos]);
     f.add([word.outer[1].form, head.pos]);
     f.add([word.outer[1 - side].form, head.form]);

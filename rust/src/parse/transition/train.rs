@@ -34,7 +34,7 @@ pub struct TransitionSettings {
 
 impl Default for TransitionSettings {
     fn default() -> Self {
-        Self { seed: 1, epochs: 12, silver_epochs: 1, reverse: false, lemmas: false, hidden: false }
+        Self { seed: 1, epochs: 15, silver_epochs: 1, reverse: false, lemmas: false, hidden: false }
     }
 }
 
