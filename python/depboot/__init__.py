@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 # lists, and must not be the name of a module.
 if TYPE_CHECKING:
     from depboot._native import __version__ as __version__
+    from depboot.annotation import audit as audit
+    from depboot.annotation import suggest as suggest
     from depboot.demo_data import demo as demo
     from depboot.errors import DepbootError as DepbootError
     from depboot.io import convert as convert
@@ -33,6 +35,8 @@ _HOMES = {
     "__version__": "_native",
     "bootstrap": "runs",
     "Run": "runs",
+    "audit": "annotation",
+    "suggest": "annotation",
     "demo": "demo_data",
     "Model": "model",
     "ensemble": "model",

@@ -11,6 +11,9 @@ from depboot._native import UNKNOWN
 from depboot.formats import Format
 from depboot.io import read
 from depboot.io.detection import suffix_of
+from depboot.model import Ensemble, Model, load
+from depboot.model.file import PARTS, starts_like_a_model
+from depboot.pretrained import PretrainedEncoder
 from depboot.treebank import Treebank
 from depboot.treebank.asides import Kind
 from depboot.treebank.trees import non_projective
@@ -98,21 +101,65 @@ def describe_classes(classes: Classes) -> Info:
     return Info(facts, {"classes": rows})
 
 
+def describe_model(model: Model) -> Info:
+    about = model.about
+    encoder = model.context.encoder if model.context else None
+    own = "a Python object" if encoder else None
+    facts: dict[str, Value] = {
+        "parser": model.kind,
+        "tags": "read from the input" if model.given_tags else "predicted",
+        "confidence": "calibrated on dev" if model.confidence else "not calibrated",
+        "encoder": encoder.name if isinstance(encoder, PretrainedEncoder) else own,
+        **{name: about.get(name) for name in ("taught_words", "seed", "version")},
+    }
+    members = model.parser.members if isinstance(model.parser, Ensemble) else ()
+    parts = {name: getattr(model, name) for name in PARTS if not (members and name == "parser")}
+    tables: dict[str, list[dict[str, Value]]] = {
+        "parts": [
+            {"part": name, "bytes": len(part.to_bytes())}
+            for name, part in parts.items()
+            if part is not None
+        ],
+        "members": [{"member": member.kind, "weight": weight} for member, weight in members],
+        "data": [
+            {"data": role, **{name: about[role][name] for name in ("source", "sentences", "words")}}
+            for role in ("train", "dev")
+            if role in about
+        ],
+        "dev_scores": [
+            {"score_on_dev": name, "percent": score}
+            for name, score in about.get("dev_scores", {}).items()
+        ],
+    }
+    held_out = about.get("dev", {}).get("held_out")
+    note = "Dev was held out from the treebank, and the model learned from it after being scored."
+    return Info(facts, tables, (note,) if held_out else ())
+
+
+def _is_model_file(path: str | os.PathLike[str]) -> bool:
+    with Path(path).open("rb") as file:
+        return starts_like_a_model(file) or suffix_of(path) == ".depboot"
+
+
 def info(
-    subject: Treebank | Classes | str | os.PathLike[str],
+    subject: Treebank | Model | Classes | str | os.PathLike[str],
     *,
     format: Format | None = None,
     encoding: str = "utf-8",
     tokenized: bool = False,
 ) -> Info:
-    """Describes a treebank, a text or word classes. A file's content tells which it is."""
+    """Describes a treebank, a text, a model or word classes. A file's content tells which it is."""
     if isinstance(subject, str | os.PathLike):
         # A pipe can be read only once, so only files are looked into first.
         can_look = format is None and Path(subject).is_file() and suffix_of(subject) != ".parquet"
-        if can_look and is_class_file(subject, encoding):
+        if can_look and _is_model_file(subject):
+            subject = load(subject)
+        elif can_look and is_class_file(subject, encoding):
             subject = Classes.load(subject, encoding=encoding)
         else:
             subject = read(subject, format=format, encoding=encoding, tokenized=tokenized)
+    if isinstance(subject, Model):
+        return describe_model(subject)
     if isinstance(subject, Classes):
         return describe_classes(subject)
     return describe_treebank(subject)

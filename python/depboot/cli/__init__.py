@@ -22,8 +22,10 @@ COMMANDS = {
     "parse": ("parse", "Tag, lemmatise and parse a text or a CoNLL file."),
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
+    "suggest": ("annotate", "Pick the sentences most worth annotating, and parse them."),
+    "audit": ("annotate", "List the arcs of a treebank that are likeliest to be mistakes."),
     "show": ("inspect", "Draw trees in the terminal or as a page."),
-    "info": ("inspect", "Describe a treebank or a class file."),
+    "info": ("inspect", "Describe a treebank, a model or a class file."),
     "ensemble": ("train", "Join models into one that votes."),
     "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
 }

@@ -17,7 +17,7 @@ def info(
     tokenized: options.Tokenized = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Describe a treebank or a class file.
+    """Describe a treebank, a model or a class file.
 
     Args:
         file: The file to describe; - for standard input.

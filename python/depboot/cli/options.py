@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter, validators
 
@@ -38,6 +38,12 @@ Format = Annotated[
 ]
 Encoding = Annotated[str, Parameter(help="The input's encoding, such as utf-16 or cp1252.")]
 Quiet = Annotated[bool, Parameter(alias="-q", help="Show no progress and no notes.")]
+Keep = Annotated[
+    list[Literal["tags", "heads"]] | None,
+    Parameter(
+        help="Hold the input's tags and lemmas, or its heads and labels. May be given twice."
+    ),
+]
 Scheduler = Annotated[
     str | None, Parameter(help="The address of a Dask scheduler, whose workers share the work.")
 ]

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Literal
 
 from depboot.cli import options
 from depboot.formats import ConllFormat
@@ -11,7 +10,7 @@ def parse(
     /,
     *,
     output: options.Output = None,
-    keep: list[Literal["tags", "heads"]] | None = None,
+    keep: options.Keep = None,
     confidence: bool = False,
     to: ConllFormat | None = None,
     format: options.Format = None,
@@ -27,7 +26,6 @@ def parse(
 
     Args:
         model: A model from train or bootstrap.
-        keep: Hold the input's tags and lemmas, or its heads and labels. May be given twice.
         confidence: Write Conf into MISC: the probability that head and label are both right.
         to: The format to write. By default that of the output's name, or else the input's own.
     """

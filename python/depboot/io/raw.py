@@ -42,7 +42,9 @@ def read_raw(
     annotated: bool = False,
 ) -> Iterator[Treebank]:
     """Blocks of word forms, bare unless `annotated`. The caller drops over-long sentences."""
-    reader = Reader(format, encoding, tokenized, presegmented, segment, text_column, comments=False)
+    reader = Reader(
+        format, encoding, tokenized, presegmented, segment, text_column, comments=annotated
+    )
     inputs: list[Path | Treebank | None] = []
     for source in [sources] if isinstance(sources, str | os.PathLike | Treebank) else sources:
         item = source if isinstance(source, Treebank) else as_path(source)

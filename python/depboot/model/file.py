@@ -18,7 +18,7 @@ from depboot.pretrained import PretrainedEncoder
 
 FORMAT = 1
 _MANIFEST = "depboot.json"
-_PARTS = ("parser", "tagger", "guesser", "lemmatizer", "segmenter", "classes")
+PARTS = ("parser", "tagger", "guesser", "lemmatizer", "segmenter", "classes")
 _TYPES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
@@ -54,7 +54,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
 
 def _describe(model: Model, files: dict[str, bytes]) -> dict[str, Any]:
     entry: dict[str, Any] = {"about": dict(model.about), "given_tags": model.given_tags}
-    for name in _PARTS:
+    for name in PARTS:
         part = getattr(model, name)
         if isinstance(part, Ensemble):
             entry["members"] = [[_describe(one, files), weight] for one, weight in part.members]
@@ -90,9 +90,13 @@ def from_bytes(data: bytes, *, encoder: Encoder | None = None) -> Model:
     return _open(io.BytesIO(data), "The data", encoder)
 
 
-def _open(file: BinaryIO, name: str, encoder: Encoder | None) -> Model:
+def starts_like_a_model(file: BinaryIO) -> bool:
     # The manifest comes first, so its name follows the zip format's header of 30 bytes.
-    if not file.read(30 + len(_MANIFEST)).endswith(_MANIFEST.encode()):
+    return file.read(30 + len(_MANIFEST)).endswith(_MANIFEST.encode())
+
+
+def _open(file: BinaryIO, name: str, encoder: Encoder | None) -> Model:
+    if not starts_like_a_model(file):
         raise DepbootError(
             f"{name} is not a depboot model. `depboot train` and `depboot bootstrap` make one."
         )
@@ -133,7 +137,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _build(entry: dict[str, Any], archive: zipfile.ZipFile, encoder: Encoder | None) -> Model:
     parts: dict[str, Any] = {}
-    for name in _PARTS:
+    for name in PARTS:
         if name in entry:
             try:
                 data = _read(archive, entry[name]["file"])

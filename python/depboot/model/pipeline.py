@@ -10,7 +10,7 @@ import numpy as np
 from depboot import _native as native
 from depboot._native import UNKNOWN, Corpus, Job
 from depboot.errors import DepbootError
-from depboot.model.confidence import Confidence
+from depboot.model.confidence import Confidence, Floats
 from depboot.model.context import Context
 from depboot.progress import Runner
 from depboot.segment import segment_text
@@ -91,20 +91,9 @@ class Model:
             presegmented: Each line of running text is one sentence.
         """
         treebank = self._as_treebank(source, presegmented, threads)
-        kept = {keep} if isinstance(keep, str) else set(keep)
-        if not kept <= KEPT_COLUMNS.keys():
-            raise DepbootError(f"keep takes {' and '.join(get_args(Keep))}, not {sorted(kept)}.")
-        if self.given_tags:
-            kept.add("tags")
-        corpus = treebank.to_corpus(name for part in kept for name in KEPT_COLUMNS[part])
-        if self.given_tags:
-            require_tags(treebank, corpus)
-        analysed = self.analyse(corpus, Runner(threads), scored=confidence)
+        analysed = self.analyse(self.input_from(treebank, keep), Runner(threads), scored=confidence)
         parsed = treebank.with_analysis(analysed)
-        if not confidence:
-            return parsed
-        hundredths = np.rint(100 * self.probabilities(analysed)).astype(np.uint32)
-        return parsed.with_misc("Conf", series.decode(hundredths, _HUNDREDTHS))
+        return with_confidence(parsed, self.probabilities(analysed)) if confidence else parsed
 
     def stream(
         self, source: Iterable[Treebank] | Iterable[Sequence[str]], **options: Any
@@ -136,6 +125,18 @@ class Model:
 
         save(self, path)
 
+    def input_from(self, treebank: Treebank, keep: Keep | Iterable[Keep]) -> Corpus:
+        """The forms, what is to be kept, and the tags if this model reads them."""
+        kept = {keep} if isinstance(keep, str) else set(keep)
+        if not kept <= KEPT_COLUMNS.keys():
+            raise DepbootError(f"keep takes {' and '.join(get_args(Keep))}, not {sorted(kept)}.")
+        if self.given_tags:
+            kept.add("tags")
+        corpus = treebank.to_corpus(name for part in kept for name in KEPT_COLUMNS[part])
+        if self.given_tags:
+            require_tags(treebank, corpus)
+        return corpus
+
     def readable(self, corpus: Corpus) -> Corpus:
         """Only what this model may see of an annotated corpus."""
         return corpus.keep(KEPT_COLUMNS["tags"] if self.given_tags else ())
@@ -160,7 +161,7 @@ class Model:
         parts = (self.context.add_to(part) for part in blocks_of(corpus, _ENCODED_WORDS))
         return Corpus.concat([self.parser.parse(job, p, scored).with_context(None) for p in parts])
 
-    def probabilities(self, scored: Corpus) -> "np.typing.NDArray[np.float64]":
+    def probabilities(self, scored: Corpus) -> Floats:
         """For each word of a scored parse, the probability that its head and label are right."""
         return (self.confidence or Confidence.uncalibrated()).of(scored)
 
@@ -175,6 +176,11 @@ class Model:
         if not sentences or not isinstance(sentences[0], str):
             return Treebank.from_words(sentences)
         return Treebank.from_words([sentences])
+
+
+def with_confidence(parsed: Treebank, probabilities: Floats) -> Treebank:
+    hundredths = np.rint(100 * probabilities).astype(np.uint32)
+    return parsed.with_misc("Conf", series.decode(hundredths, _HUNDREDTHS))
 
 
 def blocks_of(corpus: Corpus, words: int) -> Iterator[Corpus]:

@@ -1,0 +1,149 @@
+"""`suggest`: the sentences from whose trees a parser would learn most."""
+
+import heapq
+import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depboot._native import Corpus, word_keys
+from depboot.errors import DepbootError
+from depboot.formats import Format
+from depboot.io import RawSource, read_raw
+from depboot.model import Keep, Model, load
+from depboot.model.confidence import Floats
+from depboot.model.pipeline import blocks_of, with_confidence
+from depboot.progress import Runner
+from depboot.scoring.evaluation import Trees, as_treebank
+from depboot.treebank import Treebank, series
+
+DOUBTFUL = 0.7
+"""Arcs with less confidence are marked."""
+_LONGEST_SENTENCE = 100
+"""Anything longer is nearly always a fault of segmentation."""
+_CANDIDATES = 50_000
+_OVERHEAD = 5
+"""Taking up a sentence costs an annotator as much as this many words."""
+_PARSED_AT_ONCE = 50_000
+
+
+def suggest(
+    model: Model | str | os.PathLike[str],
+    source: RawSource,
+    n: int,
+    *,
+    exclude: Trees | Sequence[Trees] = (),
+    keep: Keep | Iterable[Keep] = (),
+    format: Format | None = None,
+    encoding: str = "utf-8",
+    tokenized: bool = False,
+    presegmented: bool = False,
+    text_column: str = "text",
+    seed: int = 0,
+    threads: int | None = None,
+    runner: Runner | None = None,
+) -> Treebank:
+    """The `n` sentences most worth annotating, best first: doubtful, and unlike each other.
+
+    They come parsed, with `Conf` in MISC and `Doubtful=Yes` where that is low.
+    `Model.parse` and `read` describe most options.
+
+    Args:
+        source: A treebank, or a file or folder of text.
+        exclude: Treebanks whose sentences are annotated already.
+        seed: Draws the candidates from a text of more than 50,000 sentences.
+    """
+    if n < 1:
+        raise DepbootError(f"Ask for at least 1 sentence, not {n}.")
+    runner = runner or Runner(threads)
+    model = model if isinstance(model, Model) else load(model)
+    kept = [keep] if isinstance(keep, str) else list(keep)
+    done = [exclude] if isinstance(exclude, str | os.PathLike | Treebank) else exclude
+    with runner.listener.task("Reading the text") as progress:
+        blocks = read_raw(
+            [source],
+            format=format,
+            encoding=encoding,
+            tokenized=tokenized,
+            presegmented=presegmented,
+            segment=partial(model.segment, presegmented=presegmented, threads=runner.threads),
+            text_column=text_column,
+            progress=progress,
+            annotated=True,
+        )
+        candidates = _draw(blocks, map(as_treebank, done), max(_CANDIDATES, 2 * n), seed)
+    if not len(candidates):
+        raise DepbootError(
+            "There is nothing to suggest: the input holds no new sentence of up to "
+            f"{_LONGEST_SENTENCE} words."
+        )
+    if len(candidates) < n:
+        runner.listener.note(f"The input holds only {len(candidates):,} new sentences.")
+    corpus, doubts = model.input_from(candidates, kept), []
+    with runner.listener.task("Parsing") as progress:
+        for block in blocks_of(corpus, _PARSED_AT_ONCE):
+            doubts.append(1 - model.probabilities(model.analyse(block, runner, scored=True)))
+            progress(sum(map(len, doubts)) / corpus.word_count)
+    chosen = candidates.select(choose(corpus, np.concatenate(doubts), n))
+    names = [line for lines in chosen.comments for line in lines if line.startswith("# sent_id")]
+    if len(set(names)) < len(names):
+        # Each file of a folder numbers its sentences from 1.
+        chosen = chosen.numbered_from(1)
+    analysed = model.analyse(model.input_from(chosen, kept), runner, scored=True)
+    confidence = model.probabilities(analysed)
+    marks = series.decode((confidence < DOUBTFUL).astype(np.uint32), [None, "Yes"])
+    return with_confidence(chosen.with_analysis(analysed), confidence).with_misc("Doubtful", marks)
+
+
+def _draw(blocks: Iterable[Treebank], done: Iterable[Treebank], most: int, seed: int) -> Treebank:
+    """Up to `most` different new sentences: those with the smallest hashes, in their order."""
+    salt = np.uint64(np.random.default_rng(seed).integers(2**63))
+    old = Corpus.concat([treebank.to_corpus(()) for treebank in done]).fingerprints()
+    drawn, prints = Treebank.from_words([]), np.empty(0, np.uint64)
+    for block in blocks:
+        prints = np.concatenate([prints, block.to_corpus(()).fingerprints()])
+        drawn = Treebank.concat([drawn, block])
+        fit = np.flatnonzero((drawn.lengths <= _LONGEST_SENTENCE) & ~np.isin(prints, old))
+        firsts = np.unique(prints[fit] ^ salt, return_index=True)[1]
+        rows = np.sort(fit[firsts[:most]])
+        drawn, prints = drawn.select(rows), prints[rows]
+    return drawn
+
+
+def choose(corpus: Corpus, doubts: Floats, count: int) -> list[int]:
+    """Sentences by the doubt that they settle for each word of work, after those chosen before.
+
+    A word settles less each time it is chosen, and nothing beside the same neighbour again.
+    """
+    codes, forms = corpus.column("form")
+    words = _numbered(np.array(word_keys(forms), object))[codes]
+    pairs = _numbered(words * len(forms) + np.roll(words, 1))
+    word_uses, pair_is_new = np.zeros(len(forms)), np.ones(len(pairs), bool)
+    ends = np.cumsum(corpus.lengths()).tolist()
+    spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def worth(sentence: int) -> float:
+        rows = spans[sentence]
+        settled = doubts[rows] * pair_is_new[pairs[rows]] / np.sqrt(1 + word_uses[words[rows]])
+        return float(settled.sum()) / (len(settled) + _OVERHEAD)
+
+    # Worth only falls, so a sentence that still leads once brought up to date is the best.
+    queue = [(-worth(sentence), sentence) for sentence in range(len(spans))]
+    heapq.heapify(queue)
+    chosen: list[int] = []
+    while queue and len(chosen) < count:
+        sentence = heapq.heappop(queue)[1]
+        current = (-worth(sentence), sentence)
+        if queue and current > queue[0]:
+            heapq.heappush(queue, current)
+            continue
+        chosen.append(sentence)
+        word_uses[words[spans[sentence]]] += 1
+        pair_is_new[pairs[spans[sentence]]] = False
+    return chosen
+
+
+def _numbered(values: NDArray[np.generic]) -> NDArray[np.intp]:
+    return np.unique(values, return_inverse=True)[1]
