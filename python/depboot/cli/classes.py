@@ -46,10 +46,8 @@ def classes(
         min_count: Rarer words get no class, and LDA does not use them as contexts.
         vocabulary: At most this many words get a class, the commonest.
         max_words: Read only so many words. LDA stops at 10 million unless told.
-        model: Splits running text, and tags and parses for LDA. Without one, LDA takes tags and
-            trees from the input.
-        context: What describes a word: its neighbours, its governors (the default with --model),
-            or wide, which is governors, grandparents and children.
+        model: Splits running text, and tags and parses for LDA in place of the input's own trees.
+        context: Governors with --model, else neighbours. Wide adds grandparents and children.
         iterations: Sweeps of the sampler.
         alpha: The prior count of each topic for a word.
         beta: The prior count of each context in a topic.

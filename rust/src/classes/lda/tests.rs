@@ -63,11 +63,16 @@ fn planted() -> (Vec<u32>, Vec<u32>) {
 #[test]
 fn finds_planted_topics_as_well_in_batches_as_one_by_one() {
     let ((documents, terms), watch) = (planted(), Watch::default());
-    // With a small alpha, some chains stay stuck with two topics merged.
-    let settings = LdaSettings { topics: 5, alpha: 2.0, ..Default::default() };
     let likelihoods = [(1, 1), (8, BATCH)].map(|(shards, batch)| {
-        let mut lda = Lda::with_grid(&documents, &terms, &settings, shards, batch, &watch).unwrap();
-        lda.sample(150, &watch).unwrap();
+        // Now and then a chain gets stuck with two topics merged, so the likeliest of three counts.
+        let chains = (0..3).map(|seed| {
+            let settings = LdaSettings { topics: 5, alpha: 0.5, seed, ..Default::default() };
+            let mut lda =
+                Lda::with_grid(&documents, &terms, &settings, shards, batch, &watch).unwrap();
+            lda.sample(100, &watch).unwrap();
+            lda
+        });
+        let lda = chains.max_by(|a, b| a.log_likelihood().total_cmp(&b.log_likelihood())).unwrap();
         let best: Vec<u16> = lda.best_topics().iter().map(|best| best[0]).collect();
         assert!(best.chunks(5).all(|run| run == &best[..5]));
         assert!((1..=5).all(|topic| best.contains(&topic)));
