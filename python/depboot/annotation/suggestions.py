@@ -115,18 +115,21 @@ def _draw(blocks: Iterable[Treebank], done: Iterable[Treebank], most: int, seed:
 def choose(corpus: Corpus, doubts: Floats, count: int) -> list[int]:
     """Sentences by the doubt that they settle for each word of work, after those chosen before.
 
-    A word settles less each time it is chosen, and nothing beside the same neighbour again.
+    Doubt about a common word counts for more. A word settles less each time it is chosen, and
+    nothing after the same neighbour again.
     """
     codes, forms = corpus.column("form")
     words = _numbered(np.array(word_keys(forms), object))[codes]
     pairs = _numbered(words * len(forms) + np.roll(words, 1))
+    # Without this, lists of names and scraps of other languages would win.
+    stakes = doubts * np.log1p(np.bincount(words))[words]
     word_uses, pair_is_new = np.zeros(len(forms)), np.ones(len(pairs), bool)
     ends = np.cumsum(corpus.lengths()).tolist()
     spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
     def worth(sentence: int) -> float:
         rows = spans[sentence]
-        settled = doubts[rows] * pair_is_new[pairs[rows]] / np.sqrt(1 + word_uses[words[rows]])
+        settled = stakes[rows] * pair_is_new[pairs[rows]] / np.sqrt(1 + word_uses[words[rows]])
         return float(settled.sum()) / (len(settled) + _OVERHEAD)
 
     # Worth only falls, so a sentence that still leads once brought up to date is the best.
