@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from depboot._native import __version__ as __version__
     from depboot.annotation import audit as audit
     from depboot.annotation import suggest as suggest
+    from depboot.bootstrapping.loop import Loop as Loop
+    from depboot.bootstrapping.pool import Batch as Batch
+    from depboot.bootstrapping.strategies import strategy as strategy
     from depboot.demo_data import demo as demo
     from depboot.errors import DepbootError as DepbootError
     from depboot.io import convert as convert
@@ -37,6 +40,9 @@ _HOMES = {
     "Run": "runs",
     "audit": "annotation",
     "suggest": "annotation",
+    "strategy": "bootstrapping.strategies",
+    "Loop": "bootstrapping.loop",
+    "Batch": "bootstrapping.pool",
     "demo": "demo_data",
     "Model": "model",
     "ensemble": "model",

@@ -27,7 +27,7 @@ class LdaOptions:
     min_confidence: float = 0.0
 
     def __post_init__(self) -> None:
-        _require_choice("context", self.context, get_args(Context))
+        require_choice("context", self.context, get_args(Context))
         require_range("iterations", self.iterations, 1, 10**9)
         require_range("alpha", self.alpha, 1e-6, 1000)
         require_range("beta", self.beta, 1e-6, 1000)
@@ -45,7 +45,7 @@ class LdaOptions:
 
 
 def checked_sizes(method: Method, size: int | Sequence[int] | None) -> list[int]:
-    _require_choice("method", method, get_args(Method))
+    require_choice("method", method, get_args(Method))
     sizes = sorted([size] if isinstance(size, int) else size or _DEFAULT_SIZES[method])
     if len(sizes) > (4 if method == "exchange" else 1):
         raise DepbootError("Give one --size, or up to four with --method exchange.")
@@ -59,7 +59,7 @@ def require_range(name: str, value: float, low: float, high: float) -> None:
         raise DepbootError(f"{_flag(name)} must lie between {low:,} and {high:,}, not {value}.")
 
 
-def _require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+def require_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise DepbootError(f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")
 

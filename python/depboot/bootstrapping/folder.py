@@ -1,5 +1,6 @@
 """The run folder: finished stages are kept, so that a killed run continues where it stopped."""
 
+import copy
 import hashlib
 import json
 import os
@@ -61,6 +62,13 @@ class Folder:
     def __init__(self, path: Path | None = None, encoder: Encoder | None = None) -> None:
         self.path, self._encoder = path, encoder
         self._lasting: set[str] = set()
+        self._prefix = ""
+
+    def within(self, name: str) -> "Folder":
+        """The same folder, for work whose stages have the same names as other work's."""
+        inner = copy.copy(self)
+        inner._prefix += f"{name}-"
+        return inner
 
     @property
     def finished(self) -> bool:
@@ -75,7 +83,7 @@ class Folder:
         """
         if self.path is None:
             return work()
-        path = self.path / "work" / f"{name}.stage"
+        path = self._file(name)
         if lasting:
             self._lasting.add(path.name)
         if (data := self.stored(name)) is not None:
@@ -89,11 +97,14 @@ class Folder:
 
     def stored(self, name: str) -> bytes | None:
         """What an earlier run kept of a stage, if that is whole."""
-        if self.path is None or not (path := self.path / "work" / f"{name}.stage").exists():
+        if self.path is None or not (path := self._file(name)).exists():
             return None
         stored = path.read_bytes()
         checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         return data if hashlib.sha256(data).digest() == checksum else None
+
+    def _file(self, name: str) -> Path:
+        return Path(self.path or "", "work", f"{self._prefix}{name}.stage")
 
     def _decode(self, kind: Any, data: bytes) -> Any:
         if kind is Model:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from depboot.bootstrapping.study import Outcome, Study
+from depboot.bootstrapping.study import Candidate, Outcome, Study
 from depboot.model import Model
 from depboot.model.file import to_bytes
 from depboot.progress import Runner
@@ -52,6 +52,7 @@ def summarise(
             "too_little_raw": too_little,
         },
         "models": entries,
+        "also_scored": _beside_baseline(study, outcome, trees),
         "steps": study.steps,
         "gains": [
             {"source": source, "from": before.name, "to": after.name}
@@ -66,6 +67,19 @@ def summarise(
     }
 
 
+def _beside_baseline(study: Study, outcome: Outcome, trees: Treebank) -> dict[str, Any]:
+    def score(one: Candidate) -> Evaluation:
+        return evaluate(trees, _timed_parse(one.model, trees, study.runner)[0])
+
+    if not outcome.also_scored:
+        return {}
+    baseline = score(outcome.baseline)
+    scores = {name: score(one) for name, one in outcome.also_scored.items()}
+    for evaluation in scores.values():
+        evaluation.comparison = evaluation.compare(baseline, study.split.seed)
+    return {name: evaluation.to_dict()["against"] for name, evaluation in scores.items()}
+
+
 def _timed_parse(model: Model, trees: Treebank, runner: Runner) -> tuple[Treebank, float]:
     """The parse, and words a second on one thread. An encoder uses all threads."""
     corpus = model.readable(trees.to_corpus())
@@ -77,6 +91,8 @@ def _timed_parse(model: Model, trees: Treebank, runner: Runner) -> tuple[Treeban
 def _verdict(
     outcome: Outcome, result: Evaluation, *, tested: bool, study: Study, too_little: bool
 ) -> str:
+    if "verdict" in outcome.facts:
+        return str(outcome.facts["verdict"])
     source = "The raw text" if len(study.material.raw) else "The silver trees"
     teacher = outcome.others.get("teacher")
     if teacher and outcome.facts.get("teacher") == teacher.name and outcome.best.silver:

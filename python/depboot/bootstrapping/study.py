@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 from depboot import _native as native
 from depboot._native import Corpus
 from depboot.bootstrapping.folder import Folder
 from depboot.bootstrapping.material import Material
+from depboot.bootstrapping.shelf import Shelf
 from depboot.cluster import spread
 from depboot.model import Model, ParserKind
 from depboot.model.pipeline import blocks_of
@@ -48,6 +49,10 @@ class Outcome:
     """Anything more for results.json."""
     gains: Sequence[tuple[str, Candidate, Candidate]] = ()
     """For the report: a source of knowledge, a model without it, and one with it."""
+    contender: Candidate | None = None
+    """The method's own best, even if simpler stages beat it. Experiments compare these."""
+    also_scored: Mapping[str, Candidate] = field(default_factory=dict)
+    """Models to set beside the baseline in the report, without keeping them."""
 
 
 @dataclass(eq=False)
@@ -62,10 +67,11 @@ class Study:
     """Minutes that a teacher may spend on the raw text."""
     steps: list[dict[str, Any]] = field(default_factory=list)
     """Every model that was scored on dev, in order: the learning curves."""
+    shelf: Shelf = field(default_factory=Shelf)
 
     def learner(self, **changes: Any) -> Learner:
         """The user's recipe with these fields changed, on the gold trees."""
-        return Learner(replace(self.recipe, **changes), self.split.gold, self.runner)
+        return self.shelf.learner(replace(self.recipe, **changes), self.split.gold, self.runner)
 
     def baseline(self) -> Candidate:
         """The user's parser, from the treebank alone."""
@@ -89,10 +95,23 @@ class Study:
             series: Which curve it belongs to, such as `model`, `teacher` or `fast`.
             options: For `Learner.fit`.
         """
-        stage = f"{_file_name(name)}-{silver.word_count if silver else 0}"
-        fit: Callable[[], Model] = lambda: learner.fit(silver, title=name, **options)  # noqa: E731
-        model = self.folder.stage(stage, Model, fit, lasting=lasting)
+        model = self.fit(name, learner, silver, lasting=lasting, **options)
         return self.score(name, model, learner.recipe, silver, series=series)
+
+    def fit(
+        self,
+        name: str,
+        learner: Learner,
+        silver: Corpus | None = None,
+        *,
+        lasting: bool = False,
+        **options: Any,
+    ) -> Model:
+        """`train` without the score."""
+        stage = f"{_file_name(name)}-{silver.word_count if silver else 0}"
+        fit = partial(learner.fit, silver, title=name, **options)
+        staged: Callable[[], Model] = partial(self.folder.stage, stage, Model, fit, lasting=lasting)
+        return staged() if silver or options else self.shelf.once(learner, "model", staged)
 
     def score(
         self,

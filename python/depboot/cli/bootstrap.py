@@ -7,6 +7,7 @@ from depboot.cli import options
 from depboot.cli.training_options import Training
 from depboot.formats import ConllFormat
 from depboot.report.text import tell
+from depboot.strategy_options import StrategyOptions
 
 if TYPE_CHECKING:
     from depboot.runs import Run
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 Folder = Annotated[Path, Parameter(alias="-o", help="The folder for models and reports.")]
 Overwrite = Annotated[bool, Parameter(help="Replace a finished run in that folder.")]
+
+LoopOptions = Annotated[StrategyOptions, Parameter(name="*", group="Strategy")]
 
 
 def bootstrap(
@@ -28,6 +31,7 @@ def bootstrap(
     strategy: str = "teach",
     budget: float | None = None,
     overwrite: Overwrite = False,
+    loop: LoopOptions = StrategyOptions(),
     training: Training = Training(),
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
@@ -46,11 +50,16 @@ def bootstrap(
         silver: Trees that another parser made, beside or in place of raw text.
         dev: Trees that choose among models. By default a tenth of the treebank.
         test: Trees that are only scored, once all is chosen.
-        strategy: Who labels the raw text, what is kept, and who learns.
+        strategy: Who labels the raw text, what is kept, and who learns: teach, self-training,
+            co-training, agreement, tri-training, confidence, confident-arcs, agreed-arcs, classes,
+            label-first or oracle-labels.
         budget: Minutes that the teacher may spend parsing raw text.
     """
     runner = options.start(threads, quiet)
     from depboot import runs
+    from depboot.bootstrapping import strategies
+
+    method = strategies.strategy(strategy, **vars(loop))
 
     # A CoNLL format describes the treebanks, and any other the raw text.
     tree_format, raw_format = (format, None) if format in get_args(ConllFormat) else (None, format)
@@ -66,7 +75,7 @@ def bootstrap(
         test=read(test) if test else None,
         output=output,
         overwrite=overwrite,
-        strategy=strategy,
+        strategy=method,
         budget=budget,
         tokenized=tokenized,
         presegmented=presegmented,

@@ -21,6 +21,7 @@ class Training:
         encoder: A pretrained encoder: a Hugging Face name or a folder. Needs the extra pretrained.
         given_tags: Read tags and lemmas from the input, instead of predicting them.
         label_first: Guess each word's label before parsing, as a feature.
+        max_labels: Keep so many of the commonest labels, and cut the others to their first part.
         epochs: Passes over the treebank. By default the parser chooses.
     """
 
@@ -30,5 +31,6 @@ class Training:
     encoder: str | None = None
     given_tags: bool = False
     label_first: bool = False
+    max_labels: int | None = None
     epochs: int | None = None
     seed: options.Seed = 0

@@ -151,15 +151,18 @@ class Model:
         """`analyse` without the lemmas."""
         if isinstance(self.parser, Ensemble):
             return self.parser.parse(job, corpus)
-        corpus = corpus.with_classes(self.classes)
-        if self.tagger:
-            corpus = self.tagger.tag(job, corpus)
-        if self.guesser:
-            corpus = self.guesser.guess(job, corpus)
+        corpus = self.prepare(corpus, job)
         if self.context is None or not len(corpus):
             return self.parser.parse(job, corpus, scored)
         parts = (self.context.add_to(part) for part in blocks_of(corpus, _ENCODED_WORDS))
         return Corpus.concat([self.parser.parse(job, p, scored).with_context(None) for p in parts])
+
+    def prepare(self, corpus: Corpus, job: Job) -> Corpus:
+        """What the parser reads: classes, tags and guessed labels, if this model has them."""
+        corpus = corpus.with_classes(self.classes)
+        if self.tagger:
+            corpus = self.tagger.tag(job, corpus)
+        return self.guesser.guess(job, corpus) if self.guesser else corpus
 
     def probabilities(self, scored: Corpus) -> Floats:
         """For each word of a scored parse, the probability that its head and label are right."""

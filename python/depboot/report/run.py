@@ -27,6 +27,7 @@ def run_report(results: Figures) -> Document:
         Section("What each stage added", list(_gains(results))),
         Section(f"Models, on {split}", list(_models(results))),
         Section(f"Result against baseline, on {split}", list(_significance(results)), detail=True),
+        Section(f"Beside the baseline, on {split}", list(_also_scored(results))),
         Section("Labels", [sections.LABEL_NOTE, sections.by_label(*pair)], detail=True),
         Section(
             "Known and unknown words", [sections.KNOWN_NOTE, sections.by_known(*pair)], detail=True
@@ -99,12 +100,31 @@ def _significance(results: Figures) -> Iterator[Part]:
                 Change(row["gain"]),
                 " to ".join(str(Change(bound)) for bound in row["interval"]) if tested else None,
                 p_text(row["p_value"]) if tested else None,
-                ("yes" if row["significant"] else "no") if tested else None,
+                _significant(row) if tested else None,
             ]
             for name, row in against.items()
         ],
     )
     yield sections.SIGNIFICANCE_NOTE if tested else "Only a test set can show significance."
+
+
+def _also_scored(results: Figures) -> Iterator[Part]:
+    tested = results["comparison"]["on"] == "test"
+    rows = [
+        [
+            name,
+            *(against[metric]["system"] for metric in ("UAS", "LAS", "LS")),
+            Change(against["LAS"]["gain"]),
+            _significant(against["LAS"]) if tested else None,
+        ]
+        for name, against in results["also_scored"].items()
+    ]
+    if rows:
+        yield Table(["", "UAS", "LAS", "LS", "LAS gain", "Significant"], rows)
+
+
+def _significant(difference: Figures) -> str:
+    return "yes" if difference["significant"] else "no"
 
 
 def _selected(results: Figures) -> Iterator[Part]:

@@ -52,14 +52,14 @@ def curves(steps: Sequence[Figures]) -> dict[str, list[tuple[float, float]]]:
     lines: dict[str, list[tuple[float, float]]] = {}
     for step in steps:
         if "iteration" in step and step["dev"]["LAS"] is not None:
-            point = step["silver_sentences"], step["dev"]["LAS"]
+            point = step["added"], step["dev"]["LAS"]
             lines.setdefault(step["series"], []).append(point)
     return lines
 
 
 SELECTION_HEADERS = ("Parsed", "Mean length", "Agreed %", "Added", "Mean length", "Arcs kept %")
 SELECTION_NOTE = (
-    "Sentences parsed and added by the loop's last iteration. Agreed: the share of parsed "
+    "Sentences that were parsed, and added in all iterations. Agreed: the share of parsed "
     "sentences to which the labellers gave the same tree."
 )
 

@@ -10,7 +10,7 @@ from depboot._native import WordVectors, __version__
 from depboot.bootstrapping.folder import FORMAT, digest, open_folder
 from depboot.bootstrapping.material import Material, Sources
 from depboot.bootstrapping.results import summarise
-from depboot.bootstrapping.strategies import strategy_named
+from depboot.bootstrapping.strategies import strategy as strategy_named
 from depboot.bootstrapping.study import Strategy, Study
 from depboot.cluster import Cluster, connected
 from depboot.errors import DepbootError
@@ -46,6 +46,7 @@ def bootstrap(
     budget: float | None = None,
     given_tags: bool = False,
     label_first: bool = False,
+    max_labels: int | None = None,
     epochs: int | None = None,
     tokenized: bool = False,
     presegmented: bool = False,
@@ -69,7 +70,7 @@ def bootstrap(
         output: A folder for the models and reports. Given the same arguments again, a run that
             was interrupted continues, and one that finished is read back.
         overwrite: Replace a finished run in `output`.
-        strategy: A name, or an object such as `depboot.Loop`.
+        strategy: A name, what `depboot.strategy` makes of a name and options, or a `depboot.Loop`.
         budget: Minutes that the teacher may spend parsing raw text.
         client: A Dask client or the address of a scheduler, whose workers parse the raw text.
     """
@@ -88,7 +89,16 @@ def bootstrap(
     held, tested = (None if trees is None else with_trees(trees) for trees in (dev, test))
     kind = parser or method.parser
     recipe = make_recipe(
-        "neural", seed, given_tags, label_first, epochs, classes, vectors, encoder, runner
+        "neural",
+        seed,
+        given_tags,
+        label_first,
+        epochs,
+        classes,
+        vectors,
+        encoder,
+        runner,
+        max_labels,
     )
     recipe = replace(recipe, parser=kind)
     for seen in (whole, held):
@@ -105,6 +115,7 @@ def bootstrap(
         "parser": kind,
         "given_tags": given_tags,
         "label_first": label_first,
+        "max_labels": max_labels,
         "epochs": epochs,
         "encoder": _encoder_name(recipe),
         "budget": budget,

@@ -14,6 +14,7 @@ from depboot.model import Model, ParserKind
 from depboot.model.context import Context, Encoder, encode
 from depboot.model.pipeline import blocks_of
 from depboot.progress import Runner
+from depboot.training.labels import Oracle, reduce_labels, with_hints
 
 _RESUME_SETTINGS: dict[str, object] = {"effort": 0.3, "pace": 0.3}
 _ENCODER_SETTINGS: dict[str, object] = {"shape": {"input": 256, "units": 192}}
@@ -33,6 +34,11 @@ class Recipe:
     label_first: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
     """Passed to the parser's trainer, such as `epochs`."""
+    max_labels: int | None = None
+    guesses: Corpus | None = None
+    """More labelled words for the label guesser."""
+    oracle_labels: bool = False
+    """The parser reads gold labels in place of guesses."""
 
     def __post_init__(self) -> None:
         if self.parser not in get_args(ParserKind):
@@ -40,6 +46,8 @@ class Recipe:
             raise DepbootError(f"There is no parser {self.parser!r}. Choose from: {kinds}.")
         if not 0 <= self.seed < 2**63:
             raise DepbootError(f"The seed must be a whole number from 0 up, not {self.seed}.")
+        if self.max_labels is not None and self.max_labels < 1:
+            raise DepbootError(f"--max-labels must be at least 1, not {self.max_labels}.")
         if self.encoder is not None and self.parser != "neural":
             raise DepbootError(f"Only the neural parser can use an encoder, not the {self.parser}.")
 
@@ -78,7 +86,7 @@ class Learner:
             # A parser should learn from the tags that it will be given.
             silver = tagger.tag(quiet, silver.without_tags())
         if silver and guesser:
-            silver = guesser.guess(quiet, silver)
+            silver = with_hints(silver, guesser.guess(quiet, self._guessable(silver)))
         parser: native.NeuralParser | native.GraphParser | native.TransitionParser
         context = None
         if recipe.encoder is not None:
@@ -96,7 +104,7 @@ class Learner:
             else:
                 kind = native.GraphParser if recipe.parser == "graph" else native.TransitionParser
                 parser = kind.train(job, gold, silver, lemmas=recipe.given_tags, **settings)
-        return Model(
+        return (Oracle if recipe.oracle_labels else Model)(
             parser,
             tagger,
             guesser,
@@ -123,23 +131,47 @@ class Learner:
         other.__dict__.update({k: v for k, v in self.__dict__.items() if k.startswith("_")})
         return other
 
+    def borrow_tagger(self, other: "Learner") -> None:
+        """Takes the tagger that a learner on the same trees has trained, if ours would equal it."""
+        ours, theirs = (
+            (one.parser == "neural", one.seed, one.given_tags, one.classes, one.max_labels)
+            for one in (self.recipe, other.recipe)
+        )
+        if ours == theirs and "_tagged" in other.__dict__:
+            self.__dict__["_tagged"] = other._tagged
+
     @cached_property
     def _gold(self) -> Corpus:
-        return self.gold.with_classes(self.recipe.classes)
+        kept = self.recipe.max_labels
+        gold = self.gold if kept is None else reduce_labels(self.gold, kept)
+        return gold.with_classes(self.recipe.classes)
+
+    @cached_property
+    def _tagged(self) -> tuple[native.Tagger | None, Corpus]:
+        recipe, gold = self.recipe, self._gold
+        if recipe.parser == "neural" or recipe.given_tags:
+            return None, gold
+        with self.runner.job("Training the tagger") as job:
+            tagger = native.Tagger.train(job, gold, seed=recipe.seed)
+            return tagger, native.Tagger.jackknife(job, gold, seed=recipe.seed)
+
+    def _guessable(self, corpus: Corpus) -> Corpus:
+        """A neural parser tags as it parses, so the guesser before it sees no tags."""
+        blind = self.recipe.parser == "neural" and not self.recipe.given_tags
+        return corpus.without_tags() if blind else corpus
 
     @cached_property
     def _front(self) -> tuple[native.Tagger | None, native.LabelGuesser | None, Corpus]:
         """What runs before the parser, and the gold trees as it would leave unseen sentences."""
-        recipe, gold = self.recipe, self._gold
-        tagger = guesser = None
-        if recipe.parser != "neural" and not recipe.given_tags:
-            with self.runner.job("Training the tagger") as job:
-                tagger = native.Tagger.train(job, gold, seed=recipe.seed)
-                gold = native.Tagger.jackknife(job, gold, seed=recipe.seed)
-        if recipe.label_first:
+        recipe, (tagger, gold), guesser = self.recipe, self._tagged, None
+        if recipe.oracle_labels:
+            gold = with_hints(gold, gold, "deprel")
+        elif recipe.label_first:
+            lessons = self._guessable(gold), recipe.guesses
             with self.runner.job("Training the label guesser") as job:
-                guesser = native.LabelGuesser.train(job, gold, seed=recipe.seed)
-                gold = native.LabelGuesser.jackknife(job, gold, seed=recipe.seed)
+                guesser = native.LabelGuesser.train(job, *lessons, seed=recipe.seed)
+                guessed = native.LabelGuesser.jackknife(job, *lessons, seed=recipe.seed)
+            gold = with_hints(gold, guessed)
         return tagger, guesser, gold
 
     @cached_property

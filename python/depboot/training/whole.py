@@ -30,6 +30,7 @@ def make_recipe(
     vectors: WordVectors | PathLike | None,
     encoder: Encoder | PathLike | None,
     runner: Runner,
+    max_labels: int | None = None,
 ) -> Recipe:
     """Checks the options of `train`, and opens the files that they name."""
     if epochs is not None and epochs < 1:
@@ -43,7 +44,15 @@ def make_recipe(
     settings = {} if epochs is None else {"epochs": epochs}
     native_classes = classes.native if classes else None
     recipe = Recipe(
-        parser, seed, given_tags, native_classes, vectors, encoder, label_first, settings
+        parser,
+        seed,
+        given_tags,
+        native_classes,
+        vectors,
+        encoder,
+        label_first,
+        settings,
+        max_labels,
     )
     if isinstance(encoder, PretrainedEncoder):
         with runner.listener.task("Loading the encoder"):
@@ -61,6 +70,7 @@ def train(
     encoder: Encoder | PathLike | None = None,
     given_tags: bool = False,
     label_first: bool = False,
+    max_labels: int | None = None,
     init: Model | PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
@@ -79,6 +89,7 @@ def train(
         encoder: A Hugging Face name, a folder, or a function from sentences to word vectors.
         given_tags: Read tags and lemmas from the input instead of predicting them.
         label_first: Guess each word's label before parsing, as a feature.
+        max_labels: Keep so many of the commonest labels, and cut the others to their first part.
         init: A model to continue from, with its parser, classes, vectors and encoder.
         epochs: Passes over the treebank, in place of the parser's own choice.
         runner: Receives progress and notes, and overrides `threads`.
@@ -88,7 +99,7 @@ def train(
     start = load(init) if isinstance(init, str | os.PathLike) else init
     kind = parser or "neural"
     recipe = make_recipe(
-        kind, seed, given_tags, label_first, epochs, classes, vectors, encoder, runner
+        kind, seed, given_tags, label_first, epochs, classes, vectors, encoder, runner, max_labels
     )
     if start is not None:
         recipe = _continuing(start, recipe, parser)
