@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from depboot.report.trees import show as show
     from depboot.runs import Run as Run
     from depboot.runs import bootstrap as bootstrap
+    from depboot.runs.comparison import Experiment as Experiment
+    from depboot.runs.comparison import experiment as experiment
     from depboot.scoring import Evaluation as Evaluation
     from depboot.scoring import evaluate as evaluate
     from depboot.summary import info as info
@@ -43,6 +45,8 @@ _HOMES = {
     "strategy": "bootstrapping.strategies",
     "Loop": "bootstrapping.loop",
     "Batch": "bootstrapping.pool",
+    "experiment": "runs.comparison",
+    "Experiment": "runs.comparison",
     "demo": "demo_data",
     "Model": "model",
     "ensemble": "model",

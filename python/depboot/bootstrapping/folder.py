@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
@@ -27,7 +27,7 @@ MODELS = ("model", "baseline", "fast", "teacher")
 _OUTPUTS = (RESULTS, REPORT, *(f"{name}.depboot" for name in MODELS))
 _SETTINGS, _LOCK = "settings.json", ".lock"
 _CHECKSUM_BYTES = 32
-_FREE_TO_CHANGE = {"budget"}
+_FREE_TO_CHANGE = {"budget", "spec"}
 """Stages that depend on these say so in their names, so the other stages stay good."""
 
 T = TypeVar("T")
@@ -146,9 +146,14 @@ def open_folder(
     settings: Mapping[str, Any],
     *,
     overwrite: bool,
-    encoder: Encoder | None,
+    encoder: Encoder | None = None,
+    more: Sequence[str] = (),
 ) -> Iterator[Folder]:
-    """A folder whose stages and results, if it has any, come from these very settings."""
+    """A folder whose stages and results, if it has any, come from these very settings.
+
+    Args:
+        more: The names of results that `bootstrap` does not write.
+    """
     if location is None:
         yield Folder()
         return
@@ -160,7 +165,7 @@ def open_folder(
         with suppress(FileNotFoundError, ValueError):
             theirs = json.loads(record.read_bytes())
         changed = [name for name in ours if name not in theirs or ours[name] != theirs[name]]
-        outputs = [path / name for name in _OUTPUTS if (path / name).exists()]
+        outputs = [path / name for name in (*_OUTPUTS, *more) if (path / name).exists()]
         if changed and outputs and not overwrite:
             reason = f" with another {', '.join(changed)}" if theirs else ""
             raise DepbootError(

@@ -22,6 +22,7 @@ COMMANDS = {
     "parse": ("parse", "Tag, lemmatise and parse a text or a CoNLL file."),
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
+    "experiment": ("experiment", "Compare methods over treebanks, raw corpora and seeds."),
     "suggest": ("annotate", "Pick the sentences most worth annotating, and parse them."),
     "audit": ("annotate", "List the arcs of a treebank that are likeliest to be mistakes."),
     "show": ("inspect", "Draw trees in the terminal or as a page."),
