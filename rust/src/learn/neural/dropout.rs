@@ -16,6 +16,22 @@ impl Dropout {
         Self { seed: mix(self.seed, place as u64), ..self }
     }
 
+    pub fn mask(self, rows: usize, columns: usize) -> Matrix {
+        let mut mask = Matrix { rows, columns, values: vec![1.0; rows * columns] };
+        self.apply(&mut mask);
+        mask
+    }
+
+    pub fn shared(self, matrix: &mut Matrix, groups: &[std::ops::Range<usize>]) {
+        if self.rate == 0.0 || std::env::var_os("LOCK").is_none() {
+            return self.apply(matrix);
+        }
+        let mask = self.mask(groups.len(), matrix.columns);
+        for (group, rows) in groups.iter().enumerate() {
+            rows.clone().for_each(|row| super::math::multiply(matrix.row_mut(row), mask.row(group)));
+        }
+    }
+
     /// Masks values on the way forward, and their gradients on the way back.
     pub fn apply(self, matrix: &mut Matrix) {
         if self.rate == 0.0 {

@@ -16,8 +16,6 @@ use crate::{parallel, store};
 
 /// Keeps the model file small, however much text is taught.
 const MAX_FEATURES: usize = 50_000;
-/// Longer words are addresses and the like, whose insides say nothing.
-const MAX_LETTERS: usize = 24;
 /// The feature of the artificial word that stands for the root.
 const ROOT: u64 = 0;
 
@@ -34,10 +32,6 @@ fn word_features(word: &WordType) -> Vec<u64> {
         (1..=letters.min(5)).map(|count| mix(7, hash_text(&key[starts[letters - count]..]))),
     );
     features.extend((1..letters.min(5)).map(|count| mix(8, hash_text(&key[..starts[count]]))));
-    let inner = starts[letters.saturating_sub(MAX_LETTERS)..].windows(4).skip(1);
-    if std::env::var_os("NONG").is_none() {
-        features.extend(inner.map(|three| mix(9, hash_text(&key[three[0]..three[3]]))));
-    }
     features
 }
 
