@@ -1,6 +1,12 @@
-//! Dropout whose mask is a hash of each cell's place, so the backward pass needs no copy of it.
+//! Dropout whose mask follows from a seed, so the backward pass needs no copy of it.
+
+use std::ops::Range;
+
+use rand::RngExt;
 
 use super::Matrix;
+use super::math::multiply;
+use crate::learn::seeded;
 use crate::lexicon::mix;
 use crate::simd::vectorized;
 
@@ -16,40 +22,24 @@ impl Dropout {
         Self { seed: mix(self.seed, place as u64), ..self }
     }
 
-    pub fn mask(self, rows: usize, columns: usize) -> Matrix {
-        let mut mask = Matrix { rows, columns, values: vec![1.0; rows * columns] };
-        self.apply(&mut mask);
-        mask
-    }
-
-    pub fn shared(self, matrix: &mut Matrix, groups: &[std::ops::Range<usize>]) {
-        if self.rate == 0.0 || std::env::var_os("LOCK").is_none() {
-            return self.apply(matrix);
-        }
-        let mask = self.mask(groups.len(), matrix.columns);
-        for (group, rows) in groups.iter().enumerate() {
-            rows.clone().for_each(|row| super::math::multiply(matrix.row_mut(row), mask.row(group)));
-        }
-    }
-
-    /// Masks values on the way forward, and their gradients on the way back.
-    pub fn apply(self, matrix: &mut Matrix) {
+    /// Masks values on the way forward, and their gradients on the way back. All rows of a
+    /// sentence lose the same columns, so the LSTM cannot fill in from a neighbour.
+    pub fn apply(self, matrix: &mut Matrix, sentences: &[Range<usize>]) {
         if self.rate == 0.0 {
             return;
         }
-        let (threshold, scale) = ((self.rate * u32::MAX as f32) as u32, 1.0 / (1.0 - self.rate));
-        vectorized(
-            #[inline(always)]
-            || {
-                for (cell, value) in matrix.values.iter_mut().enumerate() {
-                    let hash =
-                        (cell as u32).wrapping_add(self.seed as u32).wrapping_mul(0x9e37_79b1);
-                    let hash =
-                        (hash ^ (hash >> 15) ^ (self.seed >> 32) as u32).wrapping_mul(0x85eb_ca6b);
-                    let hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
-                    *value *= if hash < threshold { 0.0 } else { scale };
-                }
-            },
-        );
+        let (mut rng, scale) = (seeded(self.seed), 1.0 / (1.0 - self.rate));
+        for rows in sentences {
+            let kept = (0..matrix.columns).map(|_| rng.random::<f32>() >= self.rate);
+            let mask: Vec<f32> = kept.map(|kept| f32::from(kept) * scale).collect();
+            vectorized(
+                #[inline(always)]
+                || {
+                    for row in rows.clone() {
+                        multiply(matrix.row_mut(row), &mask);
+                    }
+                },
+            );
+        }
     }
 }

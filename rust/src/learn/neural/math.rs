@@ -32,7 +32,7 @@ pub fn add(sum: &mut [f32], values: &[f32]) {
 
 #[inline(always)]
 pub fn multiply(product: &mut [f32], values: &[f32]) {
- product.iter_mut().zip(values).for_each(|(product, value)| *product *= value);
+    product.iter_mut().zip(values).for_each(|(product, value)| *product *= value);
 }
 
 /// Folds in 16 independent lanes, in an order that is the same on every processor.

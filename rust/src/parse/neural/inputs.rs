@@ -35,29 +35,14 @@ fn word_features(word: &WordType) -> Vec<u64> {
     features
 }
 
-/// The annotation that the network can read, with the features of each distinct value.
+/// The annotation that the network reads, with the features of each distinct value.
 fn annotation(corpus: &Corpus) -> [(&Column, Vec<Vec<u64>>); 5] {
-    let features = |kind, column: &Column, separator| {
-        let parts = |value: &String| {
-            value.split(separator).map(|part| mix(kind, hash_text(&composed(part)))).collect()
-        };
-        column.values.iter().map(parts).collect()
-    };
-    [
-        (&corpus.hint, features(10, &corpus.hint, '\t')),
-        (&corpus.upos, features(11, &corpus.upos, '\t')),
-        (&corpus.xpos, features(12, &corpus.xpos, '\t')),
-        (&corpus.feats, features(13, &corpus.feats, '|')),
-        (&corpus.lemma, features(14, &corpus.lemma, '\t')),
-    ]
-}
-
-/// How many of the columns of [`annotation`] are read.
-#[derive(Clone, Copy)]
-pub enum Reading {
-    Forms = 1,
-    Tags = 4,
-    TagsAndLemmas = 5,
+    let columns = [&corpus.hint, &corpus.upos, &corpus.xpos, &corpus.feats, &corpus.lemma];
+    std::array::from_fn(|place| {
+        let feature = |part: &str| mix(10 + place as u64, hash_text(&composed(part)));
+        let features = |value: &String| value.split('|').map(feature).collect();
+        (columns[place], columns[place].values.iter().map(features).collect())
+    })
 }
 
 /// The sorted hashes of the features that have a vector.
@@ -66,12 +51,7 @@ pub struct Vocabulary(#[serde(with = "store::raw")] Vec<u64>);
 
 impl Vocabulary {
     /// The commonest features. One in a gold tree counts for several in silver ones.
-    pub fn collect(
-        gold: &Corpus,
-        silver: Option<&Corpus>,
-        reading: Reading,
-        earlier: &[u64],
-    ) -> Self {
+    pub fn collect(gold: &Corpus, silver: Option<&Corpus>, earlier: &[u64]) -> Self {
         const GOLD_WEIGHT: usize = 3;
         const MIN_WEIGHT: usize = 2 * GOLD_WEIGHT;
         let mut weights: HashMap<u64, usize> =
@@ -81,9 +61,7 @@ impl Vocabulary {
             [(gold, GOLD_WEIGHT)].into_iter().chain(silver.map(|silver| (silver, 1)))
         {
             let forms = (corpus.form(), corpus.types().iter().map(word_features).collect());
-            for (column, features) in
-                annotation(corpus).into_iter().take(reading as usize).chain([forms])
-            {
+            for (column, features) in annotation(corpus).into_iter().chain([forms]) {
                 let mut counts = vec![0; features.len()];
                 column
                     .codes
@@ -134,14 +112,10 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(
-        sentences: &[(&Inputs, usize, Reading)],
-        mut noise: Option<(&Settings, &mut Rng)>,
-    ) -> Self {
-        let rows = sentences
-            .iter()
-            .map(|(inputs, index, _)| inputs.corpus.sentence(*index).len() + 1)
-            .sum();
+    /// With `noise`, parts of the input are left out at random, as training needs.
+    pub fn new(sentences: &[(&Inputs, usize)], mut noise: Option<(&Settings, &mut Rng)>) -> Self {
+        let rows =
+            sentences.iter().map(|(inputs, index)| inputs.corpus.sentence(*index).len() + 1).sum();
         let (vector_width, context_width) =
             (sentences[0].0.vector_width, sentences[0].0.corpus.context_width());
         let mut vectors = Matrix::zeros(rows, vector_width + context_width);
@@ -150,7 +124,7 @@ impl Batch {
         let mut keep = |rate: fn(&Settings) -> f32| {
             noise.as_mut().is_none_or(|(settings, rng)| rng.random::<f32>() >= rate(settings))
         };
-        for &(inputs, index, reading) in sentences {
+        for &(inputs, index) in sentences {
             let first = ends.len() - 1;
             // The root's hash is the smallest, so it has the first row.
             features.push(0);
@@ -158,32 +132,27 @@ impl Batch {
             for word in inputs.corpus.sentence(index) {
                 let (rows, vector) = &inputs.forms[inputs.corpus.form().codes[word] as usize];
                 let (own, context) = vectors.row_mut(ends.len() - 1).split_at_mut(vector_width);
-                if keep(|settings| settings.blank) {
-                    if rows[0] != UNKNOWN && keep(|settings| settings.word_dropout) {
-                        features.push(rows[0]);
-                    }
-                    features.extend(
-                        rows[1..].iter().filter(|_| keep(|settings| settings.feature_dropout)),
-                    );
-                    if let Some(vector) =
-                        vector.filter(|_| keep(|settings| settings.vector_dropout))
-                    {
-                        own.iter_mut().zip(vector).for_each(|(to, &from)| {
-                            *to = f32::from(from) * (1.0 / WordVectors::SCALE)
-                        });
-                    }
-                    if let Some(all) = inputs
-                        .corpus
-                        .context
-                        .as_ref()
-                        .filter(|_| keep(|settings| settings.vector_dropout))
-                    {
-                        context.copy_from_slice(&all[word * context_width..][..context_width]);
+                if rows[0] != UNKNOWN && keep(|settings| settings.word_dropout) {
+                    features.push(rows[0]);
+                }
+                features
+                    .extend(rows[1..].iter().filter(|_| keep(|settings| settings.feature_dropout)));
+                if keep(|settings| settings.tag_dropout) {
+                    for (column, rows) in &inputs.annotation {
+                        let rows = rows.get(column.codes[word] as usize).into_iter().flatten();
+                        features.extend(rows.filter(|_| keep(|settings| settings.feature_dropout)));
                     }
                 }
-                for (column, rows) in &inputs.annotation[..reading as usize] {
-                    let rows = rows.get(column.codes[word] as usize).into_iter().flatten();
-                    features.extend(rows.filter(|_| keep(|settings| settings.feature_dropout)));
+                if let Some(vector) = *vector
+                    && keep(|settings| settings.vector_dropout)
+                {
+                    let real = |&value: &i8| f32::from(value) * (1.0 / WordVectors::SCALE);
+                    own.iter_mut().zip(vector).for_each(|(to, from)| *to = real(from));
+                }
+                if let Some(all) = &inputs.corpus.context
+                    && keep(|settings| settings.vector_dropout)
+                {
+                    context.copy_from_slice(&all[word * context_width..][..context_width]);
                 }
                 ends.push(features.len());
             }

@@ -53,7 +53,6 @@ fn cross_entropy(
     scores: &mut [f32],
     weighed: impl Iterator<Item = (u32, f32)> + Clone,
     right: u32,
-    smoothing: f32,
 ) -> f32 {
     if right == UNKNOWN {
         scores.fill(0.0);
@@ -63,9 +62,7 @@ fn cross_entropy(
     let loss = -scores[right as usize].ln();
     let total: f32 = weighed.clone().map(|(_, weight)| weight).sum();
     if total == 0.0 {
-        let each = smoothing / scores.len() as f32;
-        scores.iter_mut().for_each(|score| *score -= each);
-        scores[right as usize] -= 1.0 - smoothing;
+        scores[right as usize] -= 1.0;
     }
     weighed.for_each(|(class, weight)| scores[class as usize] -= weight / total);
     loss
@@ -78,11 +75,11 @@ pub struct Marked {
     pub loss: f32,
 }
 
-/// `sentences` gives each sentence's answers and index, and whether its tags were hidden.
+/// `sentences` gives each sentence's answers and index.
 pub fn mark(
     pass: &Pass,
     batch: &Batch,
-    sentences: &[(&Answers, usize, bool)],
+    sentences: &[(&Answers, usize)],
     attributes: &Attributes,
     settings: &Settings,
 ) -> Marked {
@@ -92,7 +89,7 @@ pub fn mark(
     vectorized(
         #[inline(always)]
         || {
-            for (&(answers, index, tags_hidden), rows) in sentences.iter().zip(&batch.sentences) {
+            for (&(answers, index), rows) in sentences.iter().zip(&batch.sentences) {
                 let mut scores = pass.arc_scores(rows.clone());
                 tags.row_mut(rows.start).fill(0.0);
                 for (at, word) in answers.corpus.sentence(index).enumerate() {
@@ -100,13 +97,16 @@ pub fn mark(
                     let weighed = answers
                         .alternatives(word)
                         .map(|arc| (u32::from(arc.head), arc.probability));
-                    loss += cross_entropy(scores.row_mut(at), weighed, head, 0.0);
+                    loss += cross_entropy(scores.row_mut(at), weighed, head);
                     if head != UNKNOWN && answers.labels[word] != UNKNOWN {
                         arcs.push([row, rows.start + head as usize]);
                         labelled.push((answers, word));
                     }
                     let errors = tags.row_mut(row);
-                    match attributes.of_tag.get(answers.tags[word] as usize).filter(|_| tags_hidden)
+                    match attributes
+                        .of_tag
+                        .get(answers.tags[word] as usize)
+                        .filter(|_| !settings.given_tags)
                     {
                         None => errors.fill(0.0),
                         Some(right) => {
@@ -133,12 +133,7 @@ pub fn mark(
                         (translate(&answers.teacher_labels, arc.label.into()), arc.probability)
                     })
                     .filter(|&(label, _)| label != UNKNOWN);
-                loss += cross_entropy(
-                    labels.row_mut(arc),
-                    weighed,
-                    answers.labels[word],
-                    settings.smoothing,
-                );
+                loss += cross_entropy(labels.row_mut(arc), weighed, answers.labels[word]);
             }
             Marked { arcs, errors: Errors { arcs: arc_errors, labels, tags }, loss }
         },

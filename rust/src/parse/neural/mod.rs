@@ -24,12 +24,13 @@ use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
 use crate::learn::neural::{Dense, HalfMatrix, StoredEmbedding};
-use crate::tag::TagSet;
+use crate::tag::{TagSet, Tagger};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     shape: Shape,
-    given_tags: bool,
+    /// Makes a first guess at the tags. Without one, tags and lemmas come from the input.
+    tagger: Option<Tagger>,
     context_width: usize,
     scheme: Scheme,
     tagset: TagSet,
@@ -68,6 +69,14 @@ impl Serialize for NeuralParser {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         self.stored.serialize(serializer)
     }
+}
+
+/// What the network may read of `corpus`: no lemmas, and the tags of `tagged`.
+fn with_tags_of(corpus: &Corpus, tagged: Corpus) -> Corpus {
+    let mut seen = corpus.stripped();
+    seen.hint = corpus.hint.clone();
+    (seen.upos, seen.xpos, seen.feats) = (tagged.upos, tagged.xpos, tagged.feats);
+    seen
 }
 
 fn check_input(corpus: &Corpus, context_width: usize) -> Result<()> {

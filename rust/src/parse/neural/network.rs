@@ -115,7 +115,7 @@ impl<'a> Network<'a> {
         let mut input = self.layers[VECTORS].apply(batch.vectors.view());
         (0..input.rows)
             .for_each(|row| self.embedding.add_rows(batch.features(row), input.row_mut(row)));
-        dropout[0].apply(&mut input);
+        dropout[0].apply(&mut input, &batch.sentences);
         let (mut levels, mut traces) = (vec![input], Vec::new());
         for layer in 0..self.shape.layers {
             let input = &levels[layer];
@@ -130,10 +130,11 @@ impl<'a> Network<'a> {
                 output.values.extend_from_slice(both.0.output.row(row));
                 output.values.extend_from_slice(both.1.output.row(row));
             }
-            if layer > 0 && std::env::var_os("NORES").is_none() {
+            // A short cut past each upper layer. One from the embeddings costs 2 LAS.
+            if layer > 0 {
                 add(&mut output.values, &input.values);
             }
-            dropout[1].at(layer).apply(&mut output);
+            dropout[1].at(layer).apply(&mut output, &batch.sentences);
             levels.push(output);
             traces.push(both);
         }
@@ -147,7 +148,7 @@ impl<'a> Network<'a> {
                     .for_each(|value| *value *= if *value > 0.0 { 1.0 } else { LEAK });
             },
         );
-        dropout[1].apply(&mut hidden);
+        dropout[1].apply(&mut hidden, &batch.sentences);
         let [dependents, _] = self.shape.arc_columns();
         let queries = self.layers[QUERY].apply(hidden.part(0..hidden.rows, dependents));
         Pass { network: self, batch, dropout, levels, traces, hidden, queries }
@@ -217,7 +218,7 @@ impl Pass<'_> {
         layers[TAGS].pass_back(errors.tags.view(), &mut d_hidden, shape.tag_columns().start);
         self.learn_labels(arcs, &errors.labels, &mut d_hidden, &mut gradients[LABELS]);
         self.learn_arcs(&errors.arcs, &mut d_hidden, &mut gradients[QUERY]);
-        self.dropout[1].apply(&mut d_hidden);
+        self.dropout[1].apply(&mut d_hidden, &self.batch.sentences);
         vectorized(
             #[inline(always)]
             || {
@@ -231,7 +232,7 @@ impl Pass<'_> {
         let mut d_level = Matrix::zeros(top.rows, top.columns);
         layers[HIDDEN].pass_back(d_hidden.view(), &mut d_level, 0);
         for (layer, traces) in std::mem::take(&mut self.traces).into_iter().enumerate().rev() {
-            self.dropout[1].at(layer).apply(&mut d_level);
+            self.dropout[1].at(layer).apply(&mut d_level, &self.batch.sentences);
             let learn = |backwards, trace, gradients| {
                 let d_output = (&d_level, usize::from(backwards) * shape.units);
                 self.network.lstm(self.batch, layer, backwards).learn(
@@ -249,12 +250,12 @@ impl Pass<'_> {
                 || learn(true, traces.1, backward),
             );
             add(&mut d_input.values, &other.values);
-            if layer > 0 && std::env::var_os("NORES").is_none() {
+            if layer > 0 {
                 add(&mut d_input.values, &d_level.values);
             }
             d_level = d_input;
         }
-        self.dropout[0].apply(&mut d_level);
+        self.dropout[0].apply(&mut d_level, &self.batch.sentences);
         Dense::add_gradient(self.batch.vectors.view(), &d_level, &mut gradients[VECTORS]);
         d_level
     }

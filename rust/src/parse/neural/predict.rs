@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::NeuralParser;
-use super::inputs::{Batch, Inputs, Reading};
+use super::inputs::{Batch, Inputs};
 use super::network::Network;
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::decode::best_tree;
@@ -31,6 +31,7 @@ struct Analysis {
 
 struct Task<'a> {
     parser: &'a NeuralParser,
+    corpus: &'a Corpus,
     inputs: Inputs<'a>,
     given: Vec<Tag>,
     scored: bool,
@@ -38,7 +39,7 @@ struct Task<'a> {
 
 impl Task<'_> {
     fn block(&self, sentences: Range<usize>) -> Vec<Analysis> {
-        let corpus = self.inputs.corpus;
+        let corpus = self.corpus;
         let words = corpus.words_of(sentences.clone());
         let blank = Analysis {
             tag: UNKNOWN,
@@ -60,10 +61,9 @@ impl Task<'_> {
     /// Fills in the words of these sentences; `analyses` starts at the word `first`.
     fn batch(&self, sentences: &[usize], first: usize, analyses: &mut [Analysis]) {
         let NeuralParser { stored, layers, attributes, .. } = self.parser;
-        let corpus = self.inputs.corpus;
-        let reading = if stored.given_tags { Reading::TagsAndLemmas } else { Reading::Tags };
+        let corpus = self.corpus;
         let batch = Batch::new(
-            &sentences.iter().map(|&index| (&self.inputs, index, reading)).collect::<Vec<_>>(),
+            &sentences.iter().map(|&index| (&self.inputs, index)).collect::<Vec<_>>(),
             None,
         );
         let network = Network { shape: stored.shape, layers, embedding: &stored.embedding };
@@ -136,14 +136,19 @@ impl Parser for NeuralParser {
     fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let stored = &self.stored;
         super::check_input(corpus, stored.context_width)?;
-        let inputs = Inputs::new(corpus, &self.index, stored.vectors.as_deref());
-        let task = Task { parser: self, inputs, given: stored.tagset.given(corpus), scored };
+        let seen = match &stored.tagger {
+            Some(tagger) => super::with_tags_of(corpus, tagger.tag(corpus, &watch.aside())?),
+            None => corpus.clone(),
+        };
+        let inputs = Inputs::new(&seen, &self.index, stored.vectors.as_deref());
+        let task =
+            Task { parser: self, corpus, inputs, given: stored.tagset.given(corpus), scored };
         let analyses =
             parallel::map_sentences(corpus, BLOCK_WORDS, watch, |block| task.block(block))?;
         let arcs: Vec<_> = analyses.iter().map(|word| word.arc).collect();
         let alternatives = scored.then(|| analyses.iter().map(|word| word.candidates).collect());
         let parsed = stored.scheme.annotate(corpus, &arcs, alternatives);
-        if stored.given_tags {
+        if stored.tagger.is_none() {
             return Ok(parsed);
         }
         Ok(stored

@@ -44,9 +44,7 @@ pub struct Settings {
     pub feature_dropout: f32,
     pub word_dropout: f32,
     pub vector_dropout: f32,
-    pub blank: f32,
-    pub recurrent_dropout: f32,
-    pub reveal: f32,
+    pub tag_dropout: f32,
     pub tag_weight: f32,
     pub finish: f32,
     pub soft: bool,
@@ -54,7 +52,6 @@ pub struct Settings {
     pub effort: f32,
     /// Scales the learning rates.
     pub pace: f32,
-    pub smoothing: f32,
 }
 
 impl Default for Settings {
@@ -65,25 +62,23 @@ impl Default for Settings {
             epochs: None,
             silver_passes: 1.0,
             given_tags: false,
-            batch_words: 500,
+            batch_words: 400,
             rate: 0.01,
             embedding_rate: 0.01,
             caution: 1e-6,
             weight_decay: 0.15,
             embedding_decay: 0.0,
-            dropout: 0.33,
-            input_dropout: 0.25,
+            dropout: 0.28,
+            input_dropout: 0.2,
             feature_dropout: 0.35,
             word_dropout: 0.5,
             vector_dropout: 0.1,
-            blank: 0.05, recurrent_dropout: 0.0,
-            reveal: 0.0,
-            tag_weight: 1.0,
+            tag_dropout: 0.15,
+            tag_weight: 0.7,
             finish: 0.0,
             soft: true,
             effort: 1.0,
             pace: 1.0,
-            smoothing: 0.0,
         }
     }
 }

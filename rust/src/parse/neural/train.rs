@@ -6,19 +6,20 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::attributes::Attributes;
-use super::inputs::{Batch, Inputs, Reading, Vocabulary};
+use super::inputs::{Batch, Inputs, Vocabulary};
 use super::loss::{Answers, mark};
 use super::network::{LABELS, Network, TAGS};
 use super::schedule::{self, Example};
 use super::{NeuralParser, Settings, Stored};
 use crate::classes::WordVectors;
+use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::learn::neural::{
     Adam, Dense, Dropout, Embedding, HalfMatrix, Matrix, RowOptimizer, StoredEmbedding,
 };
 use crate::learn::seeded;
 use crate::parse::{Lessons, Scheme};
-use crate::tag::TagSet;
+use crate::tag::{TagSet, Tagger, TaggerSettings};
 use crate::watch::Watch;
 use crate::{ensure, parallel};
 
@@ -47,20 +48,12 @@ impl Course<'_> {
         gradients: &mut [Matrix],
     ) -> Outcome {
         let (settings, mut rng) = (self.settings, seeded(seed));
-        let (mut questions, mut answers) = (Vec::new(), Vec::new());
-        for example in examples {
-            // Seeing the tags now and then teaches the parser to use those that an annotator gives.
-            let reading = match rng.random::<f32>() < settings.reveal {
-                _ if settings.given_tags => Reading::TagsAndLemmas,
-                true => Reading::Tags,
-                false => Reading::Forms,
-            };
-            let corpus = &self.corpora[usize::from(example.silver)];
-            questions.push((&corpus.0, example.sentence, reading));
-            answers.push((&corpus.1, example.sentence, matches!(reading, Reading::Forms)));
-        }
+        let corpus = |example: &Example| &self.corpora[usize::from(example.silver)];
+        let questions: Vec<_> = examples.iter().map(|one| (&corpus(one).0, one.sentence)).collect();
+        let answers: Vec<_> = examples.iter().map(|one| (&corpus(one).1, one.sentence)).collect();
         let mut batch = Batch::new(&questions, Some((settings, &mut rng)));
-        Dropout { rate: settings.input_dropout, seed: rng.random() }.apply(&mut batch.vectors);
+        Dropout { rate: settings.input_dropout, seed: rng.random() }
+            .apply(&mut batch.vectors, &batch.sentences);
         let dropout = [settings.input_dropout, settings.dropout]
             .map(|rate| Dropout { rate, seed: rng.random() });
         let pass = network.read(&batch, dropout);
@@ -140,6 +133,33 @@ fn copy_outputs<T: PartialEq>((from, old): (&Matrix, &[T]), (to, new): (&mut Mat
     }
 }
 
+/// The perceptron tagger, and the gold and silver words with the tags that it would give unseen
+/// text. The network reads these and corrects them, which beats its own tagging alone.
+fn first_guesses(
+    lessons: Lessons,
+    settings: &Settings,
+    watch: &Watch,
+) -> Result<(Option<Tagger>, Vec<Corpus>)> {
+    let Lessons { gold, silver } = lessons;
+    if settings.given_tags {
+        return Ok((None, [gold].into_iter().chain(silver).cloned().collect()));
+    }
+    let (alone, settings) = (
+        Lessons { gold, silver: None },
+        TaggerSettings { seed: settings.seed, ..Default::default() },
+    );
+    let (tagger, held_out) = parallel::join(
+        || Tagger::train(alone, &settings, watch),
+        || Tagger::jackknife(alone, &settings, watch),
+    );
+    let tagger = tagger?;
+    let mut seen = vec![super::with_tags_of(gold, held_out?)];
+    if let Some(silver) = silver {
+        seen.push(super::with_tags_of(silver, tagger.tag(&silver.stripped(), watch)?));
+    }
+    Ok((Some(tagger), seen))
+}
+
 impl NeuralParser {
     /// Learns to tag and parse. With `earlier`, training starts from that parser's weights and
     /// keeps its shape and word vectors; new words, tags and labels are added.
@@ -176,9 +196,9 @@ impl NeuralParser {
             .try_for_each(|corpus| super::check_input(corpus, context_width))?;
         let (scheme, tagset) = (Scheme::collect(lessons)?, TagSet::collect(gold));
         let attributes = Attributes::new(&tagset);
-        let reading = if settings.given_tags { Reading::TagsAndLemmas } else { Reading::Tags };
+        let (tagger, seen) = first_guesses(lessons, settings, &watch.aside())?;
         let known = earlier.map_or(&[][..], |earlier| earlier.stored.vocabulary.features());
-        let vocabulary = Vocabulary::collect(gold, silver, reading, known);
+        let vocabulary = Vocabulary::collect(&seen[0], seen.get(1), known);
 
         let dense_width = vectors.as_ref().map_or(0, |vectors| vectors.width()) + context_width;
         let mut rng = seeded(settings.seed);
@@ -211,9 +231,9 @@ impl NeuralParser {
         }
 
         let index = vocabulary.index();
-        let corpora = [gold].into_iter().chain(silver).map(|corpus| {
+        let corpora = [gold].into_iter().chain(silver).zip(&seen).map(|(corpus, seen)| {
             (
-                Inputs::new(corpus, &index, vectors.as_deref()),
+                Inputs::new(seen, &index, vectors.as_deref()),
                 Answers::new(corpus, &scheme, &tagset, settings.soft),
             )
         });
@@ -225,7 +245,7 @@ impl NeuralParser {
         )?;
         Ok(Self::from(Stored {
             shape,
-            given_tags: settings.given_tags,
+            tagger,
             context_width,
             scheme,
             tagset,
@@ -253,7 +273,7 @@ mod tests {
         let settings = Settings { shape, epochs: Some(1), ..Settings::default() };
         let (scheme, tagset) = (Scheme::collect(lessons).unwrap(), TagSet::collect(&gold));
         let attributes = Attributes::new(&tagset);
-        let vocabulary = Vocabulary::collect(&gold, None, Reading::Tags, &[]);
+        let vocabulary = Vocabulary::collect(&gold, None, &[]);
         let corpus = (
             Inputs::new(&gold, &vocabulary.index(), None),
             Answers::new(&gold, &scheme, &tagset, true),
