@@ -1,5 +1,6 @@
 //! The lemmatiser: a dictionary of the treebank's words, and learned edits for all others.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -21,18 +22,16 @@ pub struct Settings {
 
 #[derive(Serialize, Deserialize)]
 pub struct Lemmatizer {
-    /// Sorted [`Tagged::keys`], and for each the index of its commonest lemma.
-    #[serde(with = "store::raw")]
-    keys: Vec<u64>,
-    #[serde(with = "store::raw")]
-    entries: Vec<u32>,
+    /// The commonest lemma for each of the [`Tagged::keys`], as an index into `lemmas`.
+    #[serde(serialize_with = "store::sorted")]
+    dictionary: HashMap<u64, u32>,
     lemmas: Vec<String>,
     rewriter: Rewriter,
 }
 
 /// A form with its tags, which is all that decides a lemma.
 struct Tagged<'a> {
-    form: std::borrow::Cow<'a, str>,
+    form: Cow<'a, str>,
     part_of_speech: u64,
     /// XPOS, FEATS, and the shape of the form.
     clues: [u64; 3],
@@ -45,7 +44,7 @@ impl<'a> Tagged<'a> {
         let code = corpus.form().codes[row] as usize;
         Self {
             form: composed(&corpus.form().values[code]),
-            part_of_speech: upos.or(xpos).unwrap_or(0) >> 1,
+            part_of_speech: upos.or(xpos).unwrap_or(0),
             clues: [xpos.unwrap_or(0), feats.unwrap_or(0), corpus.types()[code].shape.into()],
         }
     }
@@ -86,8 +85,7 @@ impl Lemmatizer {
         let mut entries: Vec<(u64, u32)> = counts.keys().copied().collect();
         entries.sort_by_cached_key(|entry| (entry.0, Reverse(counts[entry]), entry.1));
         entries.dedup_by_key(|entry| entry.0);
-        let (keys, entries) = entries.into_iter().unzip();
-        Ok(Self { keys, entries, lemmas, rewriter })
+        Ok(Self { dictionary: entries.into_iter().collect(), lemmas, rewriter })
     }
 
     /// Fills the blanks in the lemma column, unless the treebank had no lemmas.
@@ -106,13 +104,13 @@ impl Lemmatizer {
             });
         }
         watch.expect(first_rows.len());
-        let parts = parallel::map(first_rows.chunks(1024), |rows| -> Result<Vec<String>> {
+        let parts = parallel::map(first_rows.chunks(1024), |rows| -> Result<Vec<Cow<str>>> {
             watch.advance(rows.len())?;
             Ok(rows.iter().map(|&row| self.lemma_of(&Tagged::new(corpus, row))).collect())
         });
         let (mut lemmas, mut renumbered) = (Interner::default(), Vec::new());
         for part in parts {
-            renumbered.extend(lemmas.add_all(&part?));
+            renumbered.extend(part?.iter().map(|lemma| lemmas.add(lemma)));
         }
         codes.iter_mut().for_each(|code| *code = renumbered[*code as usize]);
         let mut result = corpus.clone();
@@ -120,10 +118,10 @@ impl Lemmatizer {
         Ok(result)
     }
 
-    fn lemma_of(&self, word: &Tagged) -> String {
-        let entry = word.keys().iter().find_map(|key| self.keys.binary_search(key).ok());
-        let known = entry.and_then(|entry| self.lemmas.get(*self.entries.get(entry)? as usize));
-        known.cloned().unwrap_or_else(|| self.rewriter.rewrite(word.word()))
+    fn lemma_of(&self, word: &Tagged) -> Cow<'_, str> {
+        let entry = word.keys().iter().find_map(|key| self.dictionary.get(key));
+        let known = entry.and_then(|&lemma| self.lemmas.get(lemma as usize));
+        known.map_or_else(|| self.rewriter.rewrite(word.word()).into(), Cow::from)
     }
 }
 

@@ -6,12 +6,14 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, seeded};
 use crate::lexicon::{hash_text, mix};
+use crate::simd::vectorized;
 use crate::store;
 use crate::watch::Watch;
 
@@ -41,18 +43,13 @@ pub struct Example<'a> {
     pub kind: u8,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Edit {
-    /// The hash of the group, the end of the word, and the text that is removed there.
-    trigger: u64,
-    adds: String,
-}
-
 /// An edit that fits a word: how many bytes it removes, what it adds, and its hash.
 type Fit<'a> = (usize, &'a str, u64);
 
+/// The hash of a group, one end of a word, and the text that an edit removes there.
 fn trigger(group: u64, at_back: bool, removes: &str) -> u64 {
-    mix(group + u64::from(at_back), hash_text(removes))
+    let (start, step) = (mix(group, at_back.into()), |hash, c: char| mix(hash, c.into()));
+    if at_back { removes.chars().rfold(start, step) } else { removes.chars().fold(start, step) }
 }
 
 /// The word as it is, in small letters, and capitalised; each spelling once.
@@ -88,22 +85,26 @@ fn overlap(a: &str, b: &str) -> (usize, usize, usize) {
 
 fn stem_key(group: u64, target: &str) -> u64 {
     let longest = target.split(SEPARATORS).max_by_key(|word| word.len()).unwrap_or(target);
-    mix(group, hash_text(longest)) << 8
+    mix(group, hash_text(longest))
 }
 
 #[derive(Serialize, Deserialize)]
 struct Inventory {
-    /// Sorted.
-    edits: Vec<Edit>,
-    /// Sorted: the [`stem_key`] of each example, plus its kind.
-    #[serde(with = "store::raw")]
-    stems: Vec<u64>,
+    /// What may be added after each [`trigger`].
+    #[serde(serialize_with = "store::sorted")]
+    edits: HashMap<u64, Vec<String>>,
+    /// For each [`stem_key`], how many examples have it, and the kind of the first.
+    #[serde(serialize_with = "store::sorted")]
+    stems: HashMap<u64, (u8, u8)>,
 }
 
 impl Inventory {
     fn collect(examples: &[&Example]) -> Self {
-        let mut counts: BTreeMap<Edit, usize> = BTreeMap::new();
-        for Example { word, target, .. } in examples {
+        let mut counts: BTreeMap<(u64, &str), usize> = BTreeMap::new();
+        let (mut edits, mut stems) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
+        for Example { word, target, kind } in examples {
+            let (count, _) = stems.entry(stem_key(word.group, target)).or_insert((0u8, *kind));
+            *count = count.saturating_add(1);
             let options =
                 spellings(word.text).into_iter().map(|(_, text)| (overlap(&text, target), text));
             let Some(((length, from, to), text)) = options.rev().max_by_key(|option| option.0.0)
@@ -115,35 +116,29 @@ impl Inventory {
             for (at_back, removes, adds) in [front, back] {
                 if length > 0 && removes != adds {
                     let trigger = trigger(word.group, at_back, removes);
-                    *counts.entry(Edit { trigger, adds: adds.to_owned() }).or_default() += 1;
+                    *counts.entry((trigger, adds)).or_default() += 1;
                 }
             }
         }
-        let mut stems: Vec<u64> = (examples.iter())
-            .map(|example| stem_key(example.word.group, example.target) | u64::from(example.kind))
-            .collect();
-        stems.sort_unstable();
+
         // An edit that only one word needs is an irregularity, for the caller's dictionary.
-        let edits = counts.into_iter().filter(|&(_, count)| count > 1).map(|(edit, _)| edit);
-        Self { edits: edits.collect(), stems }
+        for ((trigger, adds), _) in counts.into_iter().filter(|&(_, count)| count > 1) {
+            edits.entry(trigger).or_default().push(adds.to_owned());
+        }
+        Self { edits, stems }
     }
 
     /// The edits for one end of a word, the one that changes nothing first.
     fn fitting(&self, text: &str, group: u64, at_back: bool) -> Vec<Fit<'_>> {
-        let mut fits = vec![(0, "", mix(group, at_back.into()))];
-        let mut rest = text.chars();
+        let (mut hash, mut rest) = (trigger(group, at_back, ""), text.chars());
+        let mut fits = Vec::with_capacity(8);
+        fits.push((0, "", hash));
         for _ in 0..=LONGEST_AFFIX {
             let removed = text.len() - rest.as_str().len();
-            let affix = if at_back { &text[text.len() - removed..] } else { &text[..removed] };
-            let trigger = trigger(group, at_back, affix);
-            let first = self.edits.partition_point(|edit| edit.trigger < trigger);
-            let edits = self.edits[first..].iter().take_while(|edit| edit.trigger == trigger);
-            fits.extend(
-                edits.map(|edit| (removed, &*edit.adds, mix(trigger, hash_text(&edit.adds)))),
-            );
-            if if at_back { rest.next_back() } else { rest.next() }.is_none() {
-                break;
-            }
+            let edits = (1..).zip(self.edits.get(&hash).into_iter().flatten());
+            fits.extend(edits.map(|(number, adds)| (removed, &**adds, mix(number, hash))));
+            let Some(next) = (if at_back { rest.next_back() } else { rest.next() }) else { break };
+            hash = mix(hash, next.into());
         }
         fits
     }
@@ -152,25 +147,23 @@ impl Inventory {
     /// which must not count as known because of that example.
     fn candidates(&self, word: Word, own: Option<&str>, mut visit: impl FnMut(&str, &[u64])) {
         let own = own.map(|target| stem_key(word.group, target));
-        let (mut result, mut features) = (String::new(), Vec::new());
+        let (mut result, mut features) = (String::with_capacity(64), Vec::with_capacity(64));
         let spellings = spellings(word.text);
         let lower = &spellings[0].1;
         let start = running_hashes(lower.chars());
         let end = running_hashes(lower.chars().rev());
         for (case, text) in &spellings {
             let backs = self.fitting(text, word.group, true);
-            for front in self.fitting(text, word.group, false) {
+            let fronts = self.fitting(text, word.group, false);
+            for front in &fronts {
                 for back in backs.iter().filter(|back| front.0 + back.0 < text.len()) {
                     let kept = &text[front.0..text.len() - back.0];
                     result.clear();
                     result.extend([front.1, kept, back.1]);
                     let key = stem_key(word.group, &result);
-                    let first = self.stems.partition_point(|&stem| stem < key);
-                    let known =
-                        self.stems[first..].iter().take(4).take_while(|&&s| s & !255 == key);
-                    let count =
-                        (known.count() as u64).saturating_sub(u64::from(own == Some(key))).min(2);
-                    let kind = if count > 0 { 1 + (self.stems[first] & 255) } else { 0 };
+                    let (count, kind) = self.stems.get(&key).copied().unwrap_or_default();
+                    let count = u64::from(count.saturating_sub((own == Some(key)).into()).min(2));
+                    let kind = if count > 0 { 1 + u64::from(kind) } else { 0 };
                     let length = kept.chars().take(7).count() as u64;
                     let (kept_start, kept_end) =
                         (running_hashes(kept.chars()), running_hashes(kept.chars().rev()));
@@ -178,16 +171,21 @@ impl Inventory {
                     features.clear();
                     let mut add = |subject: u64, values: &[u64]| {
                         let first = features.len() as u64;
-                        features.extend((first..).zip(values).map(|(n, &v)| mix(subject + n, v)));
+                        features.extend((first..).zip(values).map(|(n, &v)| mix(subject ^ n, v)));
                     };
                     add(0, &[count, mix(count, length), kept_end[2], kept_start[1]]);
-                    add(mix(word.group, *case), &[0, count, end[1], hash_text(&result)]);
-                    add(front.2, &[0, kind, length, kept_start[0], kept_start[1], kept_start[2]]);
-                    add(front.2, &[end[0], end[1], back.2, start[3]]);
                     add(back.2, &[0, kind, length, kept_end[0], kept_end[1], kept_end[2]]);
                     add(back.2, &[end[0], end[1], end[2], end[3], end[4], start[0]]);
-                    for subject in [mix(word.group, *case), front.2, back.2] {
-                        add(subject, word.clues);
+                    add(back.2, word.clues);
+                    add(mix(0, *case), &[word.group, mix(word.group, count), end[1], key]);
+                    add(mix(word.group, *case), word.clues);
+                    if fronts.len() > 1 {
+                        add(
+                            front.2,
+                            &[0, kind, length, kept_start[0], kept_start[1], kept_start[2]],
+                        );
+                        add(front.2, &[end[0], end[1], back.2, start[3]]);
+                        add(front.2, word.clues);
                     }
                     visit(&result, &features);
                 }
@@ -247,7 +245,10 @@ impl Rewriter {
         let (mut best, mut highest, mut scores) = (word.text.to_owned(), i32::MIN, Vec::new());
         if word.text.len() <= LONGEST_WORD {
             self.inventory.candidates(word, None, |result, features| {
-                self.weights.score(features, &mut scores);
+                vectorized(
+                    #[inline(always)]
+                    || self.weights.score(features, &mut scores),
+                );
                 if scores[0] > highest {
                     highest = scores[0];
                     best.replace_range(.., result);

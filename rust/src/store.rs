@@ -31,3 +31,11 @@ pub mod raw {
         Ok(bytemuck::pod_collect_to_vec(bytes))
     }
 }
+
+/// `#[serde(serialize_with = "store::sorted")]` gives a hash map the same bytes on every run.
+pub fn sorted<K: Ord + Serialize, V: Serialize, S: serde::Serializer>(
+    map: &foldhash::HashMap<K, V>,
+    to: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    map.iter().collect::<std::collections::BTreeMap<_, _>>().serialize(to)
+}

@@ -1,5 +1,8 @@
 //! The learned choice at each gap between pieces: no boundary, a token's, or a sentence's.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +11,13 @@ use super::characters::{Character, Sort};
 use super::gold::GoldText;
 use super::pieces::{Cut, Pieces, Spacing};
 use super::rules;
+use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, best, seeded};
 use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::parallel;
 use crate::simd::vectorized;
+use crate::store;
 use crate::watch::Watch;
 
 const CHOICES: [Boundary; 3] = [Boundary::Token, Boundary::None, Boundary::Sentence];
@@ -30,8 +35,11 @@ pub struct Look {
     /// The word itself if it is punctuation, and otherwise its case and rough length.
     pub shape: u64,
     pub ending: u64,
+    /// Its entry in the [`Habits`], or 0.
+    habit: u64,
     /// Whether it is one letter of a script without spaces, where longer contexts are needed.
     is_letter: bool,
+    may_start: bool,
 }
 
 impl Look {
@@ -43,9 +51,32 @@ impl Look {
             word: word.hash,
             shape: if is_word { mix(word.shape.into(), length.min(5) as u64) } else { word.hash },
             ending: hash_text(word.suffix(2)),
+            habit: 0,
+            may_start: !text.starts_with(char::is_lowercase),
             is_letter: length <= 3 && word.key.starts_with(char::is_alphabetic),
         }
     }
+}
+
+/// For each common word, the hash of its usual UPOS and of whether it usually has a capital.
+type Habits = HashMap<u64, u64>;
+
+fn habits(corpus: &Corpus) -> Habits {
+    // Rarer words are left out, so that training also meets words without an entry.
+    const COMMON: usize = 3;
+    let mut counts: BTreeMap<u64, BTreeMap<u64, usize>> = BTreeMap::new();
+    for row in corpus.sentences().flat_map(|rows| rows.skip(1)) {
+        let word = &corpus.types()[corpus.form().codes[row] as usize];
+        let capital =
+            corpus.form().get(row).is_some_and(|form| form.starts_with(char::is_uppercase));
+        let habit = mix(corpus.upos.get(row).map_or(0, hash_text), capital.into());
+        *counts.entry(word.hash).or_default().entry(habit).or_default() += 1;
+    }
+    let usual = |(word, counts): (u64, BTreeMap<u64, usize>)| {
+        let (habit, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+        (count >= COMMON).then_some((word, habit))
+    };
+    counts.into_iter().filter_map(usual).collect()
 }
 
 struct Context<'a> {
@@ -56,9 +87,10 @@ struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    fn new(pieces: &'a Pieces<'a>) -> Self {
+    fn new(pieces: &'a Pieces<'a>, habits: &Habits) -> Self {
+        let with_habit = |look: Look| Look { habit: *habits.get(&look.word).unwrap_or(&0), ..look };
         let looks = parallel::map(pieces.strings.values.chunks(4096), |texts| {
-            texts.iter().map(|text| Look::new(text)).collect::<Vec<_>>()
+            texts.iter().map(|text| with_habit(Look::new(text))).collect::<Vec<_>>()
         });
         let mut defaults = rules::boundaries(pieces);
         for (default, piece) in defaults.iter_mut().zip(&pieces.all) {
@@ -88,47 +120,77 @@ impl<'a> Context<'a> {
         let gap = (self.pieces.all[at].before as u64).min(Spacing::Space as u64);
         let around = mix(a.shape, x.shape);
         out.clear();
-        let mut add = |values: &[u64]| {
-            let first = out.len() as u64;
+        let mut add = |first: u64, values: &[u64]| {
             out.extend((first..).zip(values).map(|(number, &value)| mix(4 * number + gap, value)));
         };
         let default = self.defaults[at] as u64;
-        add(&[
-            default,
-            a.shape >> 1,
-            x.shape >> 1,
-            around,
-            mix(default, x.shape),
-            mix(a.shape, b.shape),
-        ]);
-        add(&[
-            mix(around, b.shape),
-            mix(around, y.shape),
-            mix(x.shape, y.shape),
-            mix(a.ending, x.shape >> 1),
-        ]);
-        add(&[mix(mix(around, b.shape), c.shape), mix(mix(around, y.shape), z.shape)]);
+        add(
+            0,
+            &[
+                default,
+                a.shape >> 1,
+                x.shape >> 1,
+                around,
+                mix(default, x.shape),
+                mix(a.shape, b.shape),
+            ],
+        );
+        add(
+            10,
+            &[
+                mix(around, b.shape),
+                mix(around, y.shape),
+                mix(x.shape, y.shape),
+                mix(a.ending, x.shape >> 1),
+            ],
+        );
+        add(20, &[mix(mix(around, b.shape), c.shape), mix(mix(around, y.shape), z.shape)]);
+        if x.may_start || default == Boundary::Sentence as u64 {
+            let (before, after) = (mix(a.habit, a.shape), mix(x.habit, x.shape));
+            add(
+                30,
+                &[
+                    mix(default, x.habit),
+                    mix(x.shape, a.habit),
+                    mix(a.shape, x.habit),
+                    after,
+                    mix(a.habit, x.habit),
+                ],
+            );
+            add(
+                40,
+                &[
+                    mix(a.habit, b.habit),
+                    mix(x.habit, y.habit),
+                    mix(before, x.habit),
+                    mix(after, y.shape),
+                ],
+            );
+        }
         let (left, right) = (mix(a.word, b.word), mix(x.word, y.word));
         let pair = mix(a.word, x.word);
-        add(&[
-            a.word,
-            x.word,
-            pair,
-            left,
-            right,
-            mix(a.word, x.shape >> 1),
-            mix(a.shape >> 1, x.word),
-        ]);
-        add(&[mix(x.word, x.shape), mix(y.word, x.shape)]);
+        add(
+            50,
+            &[
+                a.word,
+                x.word,
+                pair,
+                left,
+                right,
+                mix(a.word, x.shape >> 1),
+                mix(a.shape >> 1, x.word),
+            ],
+        );
+        add(60, &[mix(x.word, x.shape), mix(y.word, x.shape)]);
         if gap < Spacing::Space as u64 || default == Boundary::Sentence as u64 {
-            add(&[mix(pair, b.word), mix(pair, y.word), mix(left, c.word), mix(right, z.word)]);
-            add(&[mix(left, x.shape), mix(left, right), b.word, y.word]);
+            add(70, &[mix(pair, b.word), mix(pair, y.word), mix(left, c.word), mix(right, z.word)]);
+            add(80, &[mix(left, x.shape), mix(left, right), b.word, y.word]);
         }
         if gap < Spacing::Space as u64 && a.is_letter && x.is_letter {
             let (far_left, far_right) = (mix(left, c.word), mix(right, z.word));
-            add(&[mix(far_left, d.word), mix(far_right, zz.word), mix(far_left, x.word)]);
-            add(&[mix(far_right, a.word), mix(far_left, right), mix(far_right, left)]);
-            add(&[mix(b.word, c.word), mix(y.word, z.word)]);
+            add(90, &[mix(far_left, d.word), mix(far_right, zz.word), mix(far_left, x.word)]);
+            add(100, &[mix(far_right, a.word), mix(far_left, right), mix(far_right, left)]);
+            add(110, &[mix(b.word, c.word), mix(y.word, z.word)]);
         }
     }
 
@@ -145,12 +207,14 @@ impl<'a> Context<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct BoundaryModel {
     unspaced: Vec<u16>,
+    #[serde(serialize_with = "store::sorted")]
+    habits: Habits,
     weights: Weights,
 }
 
 /// The scripts whose letters often meet at a token boundary.
 pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
-    let mut counts = std::collections::BTreeMap::<u16, [f64; 2]>::new();
+    let mut counts = BTreeMap::<u16, [f64; 2]>::new();
     let (mut last_end, mut after_letter) = (0, false);
     for token in &gold.tokens {
         after_letter &= token.span.start == last_end;
@@ -170,13 +234,15 @@ pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
 impl BoundaryModel {
     /// `truth` is the boundary before each piece.
     pub fn train(
+        corpus: &Corpus,
         pieces: &Pieces,
         truth: &[Boundary],
         unspaced: Vec<u16>,
         seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let context = Context::new(pieces);
+        let habits = habits(corpus);
+        let context = Context::new(pieces, &habits);
         let mut gaps: Vec<usize> =
             (0..truth.len()).filter(|&at| pieces.all[at].before != Spacing::Paragraph).collect();
         let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
@@ -198,7 +264,7 @@ impl BoundaryModel {
                 model.tick();
             }
         }
-        Ok(Self { unspaced, weights: model.freeze(MODEL_BYTES) })
+        Ok(Self { unspaced, habits, weights: model.freeze(MODEL_BYTES) })
     }
 
     pub fn cut(&self) -> Cut<'_> {
@@ -208,7 +274,7 @@ impl BoundaryModel {
     /// The boundary before each piece, with line breaks read as spaces.
     pub fn predict(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
         const BLOCK: usize = 1 << 14;
-        let (context, count) = (Context::new(pieces), pieces.all.len());
+        let (context, count) = (Context::new(pieces, &self.habits), pieces.all.len());
         let head_start = (HEAD_START as f32 / self.weights.unit()).min(1e6) as i32;
         watch.expect(count);
         let blocks = parallel::map((0..count).step_by(BLOCK), |first| {

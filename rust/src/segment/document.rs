@@ -78,7 +78,7 @@ impl<'a> Builder<'a> {
     /// Adds the token at `span`, which stands for these words. The next one starts at `next`.
     #[inline]
     pub fn token(&mut self, span: Range<usize>, words: &[u32], next: usize) {
-        let before = if self.forms.is_empty() { &self.text[..span.start] } else { "" };
+        let before = &self.text[..if self.forms.is_empty() { span.start } else { 0 }];
         let (form, after) = (&self.text[span.clone()], &self.text[span.end..next]);
         if self.comment.is_empty() {
             let id = self.first_id.saturating_add(self.lengths.len());

@@ -66,8 +66,9 @@ impl Segmenter {
         let unspaced = boundaries::unspaced_scripts(&gold);
         let pieces = Pieces::new(&gold.text, Cut::Runs { unspaced: &unspaced }, watch)?;
         let expander = Expander::train(corpus, &gold, &gold.groups(&pieces), seed, watch)?;
-        let learn =
-            || BoundaryModel::train(&pieces, &gold.boundaries(&pieces), unspaced, seed, watch);
+        let learn = || {
+            BoundaryModel::train(corpus, &pieces, &gold.boundaries(&pieces), unspaced, seed, watch)
+        };
         Ok(Self { boundaries: gold.records_spacing().then(learn).transpose()?, expander })
     }
 

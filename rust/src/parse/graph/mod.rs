@@ -28,7 +28,7 @@ const BEAM: f32 = 4.0;
 /// The score of a known label in a place where the treebank never has it.
 const MISPLACED: f32 = -1000.0;
 /// The difference in score that makes one head or label e times as likely as another.
-const HEAD_TEMPERATURE: f32 = 0.5;
+const HEAD_TEMPERATURE: f32 = 0.25;
 const LABEL_TEMPERATURE: f32 = 0.3;
 const NEGLIGIBLE: f32 = 1e-3;
 
