@@ -203,7 +203,8 @@ impl PrunedGraph {
         }
     }
 
-    fn stays_a_tree(&self, tree: &[usize], edge: usize) -> bool {
+    /// Whether `tree` is still a valid one if the word of `edge` changes to it.
+    pub fn stays_a_tree(&self, tree: &[usize], edge: usize) -> bool {
         let Edge { head, word, .. } = self.edges[edge];
         let mut upwards = std::iter::successors(Some(edge), |&edge| self.parent(tree, edge));
         !(self.single_root && head == 0) && upwards.all(|edge| self.edges[edge].head != word)

@@ -28,8 +28,10 @@ const BEAM: f32 = 4.0;
 /// The score of a known label in a place where the treebank never has it.
 const MISPLACED: f32 = -1000.0;
 /// The difference in score that makes one head or label e times as likely as another.
-const HEAD_TEMPERATURE: f32 = 0.25;
+const HEAD_TEMPERATURE: f32 = 0.35;
 const LABEL_TEMPERATURE: f32 = 0.3;
+/// What a head loses if taking it would force other words to change theirs.
+const UPHEAVAL: f32 = 1.0;
 const NEGLIGIBLE: f32 = 1e-3;
 
 #[derive(Serialize, Deserialize)]
@@ -127,8 +129,8 @@ fn misplacement(scheme: &Scheme, label: u32, on_root: bool) -> f32 {
     if scheme.allows(label as usize, on_root) { 0.0 } else { MISPLACED }
 }
 
-/// Weighs a word's heads with the rest of the tree held still. The chosen arc comes first: one
-/// that scores higher but would break the tree counts as just as likely.
+/// Weighs a word's heads with the rest of the tree held still. None counts as likelier than the
+/// chosen one, which comes first.
 fn candidates(
     scored: &Scored,
     tree: &[usize],
@@ -139,7 +141,11 @@ fn candidates(
     let others = graph.entering(graph.edges[chosen].word).filter(|&edge| edge != chosen);
     let edges: Vec<usize> = std::iter::once(chosen).chain(others).collect();
     let best = graph.worth(tree, chosen);
-    let mut odds: Vec<f32> = edges.iter().map(|&edge| graph.worth(tree, edge).min(best)).collect();
+    let weigh = |&edge: &usize| {
+        let fits = edge == chosen || graph.stays_a_tree(tree, edge);
+        graph.worth(tree, edge).min(best) - if fits { 0.0 } else { UPHEAVAL }
+    };
+    let mut odds: Vec<f32> = edges.iter().map(weigh).collect();
     softmax(&mut odds, HEAD_TEMPERATURE);
     let (mut candidates, mut ceiling) = (Candidates::default(), 1.0);
     for (edge, odds) in edges.into_iter().zip(odds).filter(|&(_, odds)| odds > NEGLIGIBLE) {
