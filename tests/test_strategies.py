@@ -127,6 +127,17 @@ def test_every_loop_adds_sentences_and_never_loses_on_dev(study, name):
     assert outcome.best.las == max(step["dev"]["LAS"] for step in study.steps)
 
 
+def test_a_loop_stops_by_itself_and_the_same_on_more_threads(study, tmp_path):
+    (tmp_path / "work").mkdir()
+    loop, wide = depboot.Loop(step=2, classes=None), replace(study, runner=Runner(3), steps=[])
+    wide.folder = Folder(tmp_path)
+    one, three = loop.run(study), loop.run(wide)
+    resumed = loop.run(replace(wide, steps=[]))
+    assert study.steps[-1]["iteration"] == int(one.contender.name.split()[1]) + 6
+    assert (study.steps, one.facts) == (wide.steps, three.facts)
+    assert len({to_bytes(each.contender.model) for each in (one, three, resumed)}) == 1
+
+
 @pytest.mark.parametrize(
     "options",
     [

@@ -3,21 +3,21 @@
 import hashlib
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any, get_args
 
-from depboot._native import UNKNOWN, Corpus
-from depboot.bootstrapping.pool import Keep, Offer
+from depboot.bootstrapping.pool import Keep
+from depboot.bootstrapping.rounds import Round, Rounds
 from depboot.bootstrapping.selection import Agreed, AgreedArcs, Everything
 from depboot.bootstrapping.start import Clustering, start
 from depboot.bootstrapping.study import Candidate, Outcome, Study, best_of
 from depboot.class_options import require_choice, require_range
 from depboot.errors import DepbootError
-from depboot.model import Model, ParserKind
+from depboot.model import ParserKind
 from depboot.strategy_options import Labeller
-from depboot.training import Learner
 
 _MOST_ITERATIONS = 50
 _PATIENCE = 6
@@ -77,19 +77,45 @@ class Loop:
         return vars(self) | described
 
     def run(self, study: Study) -> Outcome:
-        roles = self.roles(study.recipe.parser)
+        self.roles(study.recipe.parser)
         begun = start(study, self.classes)
-        first, facts, gains = begun.first, dict[str, Any](), begun.gains
-        contender = first
+        best, facts, gains = None, dict[str, Any](), begun.gains
         if self.iterations != 0 and len(study.material.raw):
-            rounds = _Rounds(self, study, roles, first)
-            if best := rounds.run():
-                contender, gains = best, [*gains, ("Parsed raw text", first, best)]
-            facts = rounds.facts
-        tried = [after for _, _, after in gains]
-        return Outcome(
-            begun.baseline, best_of(begun.baseline, *tried), {}, facts, gains, contender=contender
-        )
+            best, facts = self._iterate(study, begun.first)
+        if best:
+            gains = [*gains, ("Parsed raw text", begun.first, best)]
+        result = best_of(begun.baseline, *(after for _, _, after in gains))
+        return Outcome(begun.baseline, result, {}, facts, gains, contender=best or begun.first)
+
+    def _iterate(self, study: Study, first: Candidate) -> tuple[Candidate | None, dict[str, Any]]:
+        """The best iteration, if any had something to add, and facts for the report."""
+
+        def score(round: Round) -> dict[str, Any]:
+            study.score(round.name, round.model(), first.recipe, round.silver)
+            return study.steps.pop()
+
+        limit, best, best_las, notes = self.iterations or _MOST_ITERATIONS, None, -math.inf, []
+        study.steps[-1] |= {"series": self.name, "iteration": 0, "added": 0}
+        with (
+            study.runner.listener.task(f"Up to {limit} iterations") as progress,
+            closing(Rounds(self, study, first).up_to(limit)) as rounds,
+        ):
+            for round in rounds:
+                step = study.folder.stage(round.stage, dict, partial(score, round))
+                place = {"iteration": round.number, "added": round.selected["sentences"]}
+                study.steps.append(step | {"series": self.name} | place)
+                progress(round.number / limit)
+                if best is None or step["dev"]["LAS"] > best_las:
+                    best, best_las = round, step["dev"]["LAS"]
+                if self.iterations is None and round.number - best.number >= _PATIENCE:
+                    notes.append(f"The loop stopped after {_PATIENCE} iterations without a gain.")
+                    break
+        if best is None:
+            return None, {"notes": ["No sentence of the raw text was selected."]}
+        if round.number < limit and not notes:
+            notes.append(f"No more sentences could be selected after iteration {round.number}.")
+        facts = {"selected": {self.name: round.selected}, "notes": notes}
+        return Candidate(best.name, best.model(), first.recipe, best.silver, best_las), facts
 
 
 def _described(keep: Keep) -> str:
@@ -100,126 +126,3 @@ def _described(keep: Keep) -> str:
     parts = code.co_code, code.co_consts, keep.__defaults__, inspect.getclosurevars(keep)[:2]
     checksum = hashlib.sha256(repr((parts, code.co_names)).encode()).hexdigest()
     return f"{keep.__name__} ({checksum[:8]})"
-
-
-@dataclass
-class _Member:
-    """A parser in the loop. Its models are made only when needed, so a resumed run skips most."""
-
-    learner: Learner
-    first: Callable[[], Model]
-    latest: Callable[[], Model]
-    silver: Corpus
-    taken: list[int] = field(default_factory=list)
-    offer: Offer | None = None
-
-    def learn(self, trees: Corpus, places: list[int], title: str) -> None:
-        self.taken += places
-        self.silver = silver = Corpus.concat([self.silver, trees])
-        continues = self.learner.recipe.parser == "neural"
-        self.latest = cache(
-            lambda: self.learner.fit(silver, title=title, init=self.first() if continues else None)
-        )
-
-
-class _Rounds:
-    """The folder keeps each iteration's sentences and scores. Training is repeatable, so it need
-    not keep the models."""
-
-    def __init__(self, loop: Loop, study: Study, roles: list[str], first: Candidate) -> None:
-        self._loop, self._study, self._roles, self._first = loop, study, roles, first
-        self._own, self._given = study.recipe.parser, study.material.silver
-        self._members = {kind: self._member(kind) for kind in dict.fromkeys([self._own, *roles])}
-        self.facts: dict[str, Any] = {}
-
-    def _member(self, kind: str) -> _Member:
-        recipe = self._first.recipe
-        learner = self._study.learner(
-            parser="transition" if kind == "reverse" else kind,
-            classes=recipe.classes,
-            encoder=recipe.encoder if kind == "neural" else None,
-            settings={**recipe.settings, **({"reverse": True} if kind == "reverse" else {})},
-        )
-
-        @cache
-        def first() -> Model:
-            if kind == self._own:
-                return self._first.model
-            return self._study.fit(f"The {kind} labeller", learner, self._given or None)
-
-        return _Member(learner, first, first, self._given)
-
-    def run(self) -> Candidate | None:
-        """The best iteration, if any had something to add."""
-        loop, study, own = self._loop, self._study, self._members[self._own]
-        limit = loop.iterations or _MOST_ITERATIONS
-        study.steps[-1] |= {"series": loop.name, "iteration": 0, "added": 0}
-        best: Callable[[], Candidate] | None = None
-        best_las, best_number, notes = -math.inf, 0, []
-        with study.runner.listener.task(f"Up to {limit} iterations") as progress:
-            for number in range(1, limit + 1):
-                name = f"Iteration {number}"
-                if not self._select(number, name):
-                    notes.append(f"The raw text had no more to offer for iteration {number}.")
-                    break
-                step = study.folder.stage(f"scores-{number}", dict, partial(self._score, name))
-                place = {"series": loop.name, "iteration": number, "added": len(own.taken)}
-                study.steps.append(step | place)
-                if (las := step["dev"]["LAS"]) > best_las:
-                    best = partial(self._candidate, name, own.latest, own.silver, las)
-                    best_las, best_number = las, number
-                progress(number / limit)
-                if loop.iterations is None and number - best_number >= _PATIENCE:
-                    notes.append(f"The loop stopped after {_PATIENCE} iterations without a gain.")
-                    break
-        self.facts["notes"] = notes
-        return best() if best else None
-
-    def _candidate(
-        self, name: str, model: Callable[[], Model], silver: Corpus, las: float
-    ) -> Candidate:
-        return Candidate(name, model(), self._first.recipe, silver, las)
-
-    def _score(self, name: str) -> dict[str, Any]:
-        own = self._members[self._own]
-        self._study.score(name, own.latest(), own.learner.recipe, own.silver)
-        return self._study.steps.pop()
-
-    def _select(self, number: int, name: str) -> bool:
-        """Gives each learner its next sentences, and says whether there were any."""
-        kinds = self._members if self._loop.mutual else [self._own]
-        # All draw before any learns, so that the order among them does not matter.
-        drawn = {kind: self._draw(kind, number) for kind in kinds}
-        for kind, (trees, tally) in drawn.items():
-            if len(trees):
-                title = name if kind == self._own else f"{name}: the {kind} labeller"
-                self._members[kind].learn(trees, tally["places"], title)
-        trees, tally = drawn[self._own]
-        selected = self.facts.setdefault("selected", {}).setdefault(self._loop.name, {})
-        selected |= {key: value for key, value in tally.items() if key != "places"}
-        arcs = int((trees.heads() != UNKNOWN).sum())
-        for key, count in {
-            "sentences": len(trees),
-            "words": trees.word_count,
-            "arcs": arcs,
-        }.items():
-            selected[key] = selected.get(key, 0) + count
-        return len(trees) > 0
-
-    def _draw(self, kind: str, number: int) -> tuple[Corpus, dict[str, Any]]:
-        loop, member, folder = self._loop, self._members[kind], self._study.folder
-
-        @cache
-        def draw() -> tuple[Corpus, dict[str, Any]]:
-            swapped = {kind: self._own, self._own: kind}
-            teachers = [self._members[swapped.get(role, role)] for role in self._roles]
-            again = loop.reparse or loop.mutual
-            models = [teacher.latest() if again else teacher.first() for teacher in teachers]
-            if member.offer is None or member.offer.labellers != models:
-                member.offer = Offer(self._study, models, loop.keep)
-            return member.offer.draw(loop.step, member.taken)
-
-        return (
-            folder.stage(f"added-{kind}-{number}", Corpus, lambda: draw()[0]),
-            folder.stage(f"tally-{kind}-{number}", dict, lambda: draw()[1]),
-        )

@@ -1,6 +1,7 @@
 """The spec of an experiment, and the mistakes that can be found in it alone."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
@@ -53,7 +54,7 @@ Several = Annotated[
     list[T], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_distinct)
 ]
 Existing = Annotated[Path, AfterValidator(_found)]
-Count = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
+Count = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class _Table(BaseModel):
@@ -158,7 +159,7 @@ class Method(_Table):
 
 class Spec(_Table):
     title: str = "Experiment"
-    seeds: Several[Annotated[int, Field(ge=0, lt=2**62, strict=True)]] = [0]
+    seeds: Several[Annotated[int, Field(ge=0, lt=2**62)]] = [0]
     tags: Several[Literal["predicted", "given"]] = ["predicted"]
     tokenized: bool = False
     presegmented: bool = False
@@ -197,13 +198,16 @@ def read_spec(source: Path | Mapping[str, Any], data: Path | None) -> Spec:
     else:
         name, home = str(source), source.parent
         try:
-            given = tomllib.loads(source.read_text("utf-8-sig"))
+            text = source.read_text("utf-8-sig")
+            given = tomllib.loads(text)
         except UnicodeError:
             raise DepbootError(f"{name} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
+            at = re.search(r"at line (\d+)", str(error))
+            line = repr(text.split("\n")[int(at[1]) - 1][:80]) if at else "its end"
             raise DepbootError(
-                f"{name} is not valid TOML: {error}. Text goes in straight quotes, and a path "
-                "with backslashes in single ones."
+                f"{name} is not valid TOML: {error}, in {line}. Text goes in straight quotes, "
+                "and a path with backslashes in single ones."
             ) from None
     try:
         return Spec.model_validate(given, context={"data": data or home})

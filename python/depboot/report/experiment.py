@@ -43,8 +43,8 @@ def summary_table(rows: Sequence[Figures]) -> Table:
 
     def score(row: Figures, metric: str) -> str:
         spread = "" if row[f"{metric}_sd"] is None else f"±{row[f'{metric}_sd']:.2f}"
-        # A figure space, so that the digits of all rows stand in line.
-        return f"{row[metric]:.2f}{spread}" + ("*" if row[f"{metric}_significant"] else "\u2007")
+        # A space that is not trimmed keeps the digits of all rows in line.
+        return f"{row[metric]:.2f}{spread}" + ("*" if row[f"{metric}_significant"] else "\xa0")
 
     names, metrics = _varying(rows), ("UAS", "LAS", "LS")
     return Table(

@@ -1,5 +1,7 @@
 """Tables for the terminal, in which no text is taken for markup."""
 
+import io
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
@@ -19,6 +21,8 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_parts(parts: Iterable[RenderableType]) -> None:
     """Prints to standard output, with blank lines between."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     out = console()
     for at, part in enumerate(parts):
         out.line(min(at, 1))

@@ -125,9 +125,13 @@ class Learner:
 
     def with_settings(self, **settings: object) -> "Learner":
         """The same learner with other settings for the parser, sharing what has been computed."""
-        other = replace(
-            self, recipe=replace(self.recipe, settings={**self.recipe.settings, **settings})
+        return self.changed(
+            recipe=replace(self.recipe, settings={**self.recipe.settings, **settings})
         )
+
+    def changed(self, **fields: Any) -> "Learner":
+        """For changes that leave good what has been computed."""
+        other = replace(self, **fields)
         other.__dict__.update({k: v for k, v in self.__dict__.items() if k.startswith("_")})
         return other
 
