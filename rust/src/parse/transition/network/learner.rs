@@ -14,8 +14,10 @@ use crate::parse::transition::words::Word;
 const INPUT_RATE: f32 = 1.0;
 const OUTPUT_RATE: f32 = 1.0;
 /// The squared gradient that every row starts with, which keeps its first steps small.
-const INERTIA: f32 = 10.0;
-const TRAIT_DROPOUT: f32 = 0.1;
+const INERTIA: f32 = 100.0;
+const UNIT_DROPOUT: f32 = 0.15;
+
+const TRAIT_DROPOUT: f32 = 0.15;
 /// Smaller errors are not worth an update.
 const SMALLEST_ERROR: f32 = 0.01;
 const SPREAD: f32 = 0.2;
@@ -36,6 +38,8 @@ pub struct NetworkLearner {
     events: Vec<Event>,
     /// Of the hidden layer's inputs, for the states that were wrong.
     gradients: Vec<Floats>,
+    /// Any stretch of it is a dropout mask for the hidden layer.
+    masks: Vec<f32>,
     lifted_row: usize,
     rate: f32,
     rng: Rng,
@@ -69,6 +73,9 @@ impl NetworkLearner {
             activity: Activity::default(),
             events: Vec::new(),
             gradients: Vec::new(),
+            masks: (0..4096)
+                .map(|_| f32::from(!rng.random_bool(UNIT_DROPOUT.into())) / (1.0 - UNIT_DROPOUT))
+                .collect(),
             lifted_row: 0,
             rate: 1.0,
             rng,
@@ -80,18 +87,18 @@ impl NetworkLearner {
         let largest = |rows: &[Floats]| {
             rows.iter().flat_map(|row| row.0).fold(f32::MIN_POSITIVE, |most, x| most.max(x.abs()))
         };
-        let input_unit = largest(&traits).max(largest(&states)) / 127.0;
+        // The few state rows hold the largest weights, and get 16 bits so that the unit stays fine.
+        let input_unit = (largest(&traits) / 127.0).max(largest(&states) / 1023.0);
         let output_unit = largest(&outputs) / 1023.0;
-        let bytes = |rows: Vec<Floats>| {
-            rows.iter().map(|row| Bytes(row.0.map(|x| (x / input_unit).round() as i8))).collect()
+        let bytes = |row: &Floats| Bytes(row.0.map(|x| (x / input_unit).round() as i8));
+        let shorts = |rows: Vec<Floats>, unit: f32| {
+            rows.iter().map(|row| Shorts(row.0.map(|x| (x / unit).round() as i16))).collect()
         };
-        let shorts = |row: &Floats| Shorts(row.0.map(|x| (x / output_unit).round() as i16));
-        let outputs = outputs.iter().map(shorts).collect();
         Network {
             numbers,
-            traits: bytes(traits),
-            states: bytes(states),
-            outputs,
+            traits: traits.iter().map(bytes).collect(),
+            states: shorts(states, input_unit),
+            outputs: shorts(outputs, output_unit),
             unit: input_unit * output_unit,
         }
     }
@@ -137,7 +144,10 @@ impl Guide for NetworkLearner {
     fn score_moves(&mut self, state: &State, words: &[Word]) -> [f32; 3] {
         let (places, rows) = (inputs::places(state), inputs::state_rows(state, words));
         self.events.push(Event::Scored { places, rows, gradient: None });
-        self.network.moves(&mut self.activity, places, rows)
+        self.network.activate(&mut self.activity, places, rows);
+        let mask = &self.masks[self.rng.random_range(0..self.masks.len() - HIDDEN)..];
+        self.activity.hidden.0.iter_mut().zip(mask).for_each(|(unit, kept)| *unit *= kept);
+        self.network.moves(&self.activity)
     }
 
     #[inline(always)]

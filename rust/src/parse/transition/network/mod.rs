@@ -30,7 +30,7 @@ pub struct Network<V: Vector> {
     #[serde(with = "store::raw")]
     traits: Vec<V::Input>,
     #[serde(with = "store::raw")]
-    states: Vec<V::Input>,
+    states: Vec<V>,
     /// The moves; then for each side, the lifted mark and the labels.
     #[serde(with = "store::raw")]
     outputs: Vec<V>,
@@ -96,21 +96,25 @@ impl<V: Vector> Network<V> {
     }
 
     #[inline(always)]
-    fn moves(
+    fn activate(
         &self,
         activity: &mut Activity<V>,
         places: [usize; PLACES],
         rows: [usize; STATE_TRAITS],
-    ) -> [f32; 3] {
+    ) {
         let mut hidden = V::zeroed();
         for (place, word) in places.into_iter().enumerate() {
             hidden.add(&activity.sums[word][place]);
         }
         for row in rows {
-            hidden.add_input(&self.states[row]);
+            hidden.add(&self.states[row]);
         }
         hidden.rectify();
         activity.hidden = hidden;
+    }
+
+    #[inline(always)]
+    fn moves(&self, activity: &Activity<V>) -> [f32; 3] {
         [self.output(activity, 0), self.output(activity, 1), self.output(activity, 2)]
     }
 
@@ -162,11 +166,9 @@ impl Guide for NetworkGuide<'_> {
 
     #[inline(always)]
     fn score_moves(&mut self, state: &State, words: &[Word]) -> [f32; 3] {
-        self.network.moves(
-            &mut self.activity,
-            inputs::places(state),
-            inputs::state_rows(state, words),
-        )
+        let (places, rows) = (inputs::places(state), inputs::state_rows(state, words));
+        self.network.activate(&mut self.activity, places, rows);
+        self.network.moves(&self.activity)
     }
 
     #[inline(always)]
