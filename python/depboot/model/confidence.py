@@ -23,6 +23,12 @@ class Confidence:
     offsets: dict[str, dict[str, float]]
     """For each column in `_CATEGORIES`, what each of its values adds."""
 
+    def __post_init__(self) -> None:
+        """Checks numbers that may come from a file."""
+        offsets = [offset for name in _CATEGORIES for offset in self.offsets[name].values()]
+        if len(self.weights) != _MEASURES or not np.isfinite([*self.weights, *offsets]).all():
+            raise ValueError("the weights of the confidence are not as expected")
+
     @staticmethod
     def uncalibrated() -> "Confidence":
         """The parser's own estimate, as it is."""

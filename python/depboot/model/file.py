@@ -13,24 +13,18 @@ from depboot import _native as native
 from depboot.errors import DepbootError
 from depboot.model.confidence import Confidence
 from depboot.model.context import Context, Encoder
-from depboot.model.pipeline import Ensemble, Model
+from depboot.model.pipeline import Ensemble, Model, ensemble
 from depboot.pretrained import PretrainedEncoder
 
 FORMAT = 1
 _MANIFEST = "depboot.json"
-PARTS = ("parser", "tagger", "guesser", "lemmatizer", "segmenter", "classes")
-_TYPES: dict[str, Any] = {
-    kind.__name__: kind
-    for kind in (
-        native.NeuralParser,
-        native.GraphParser,
-        native.TransitionParser,
-        native.Tagger,
-        native.LabelGuesser,
-        native.Lemmatizer,
-        native.Segmenter,
-        native.WordClasses,
-    )
+PARTS: dict[str, tuple[Any, ...]] = {
+    "parser": (native.NeuralParser, native.GraphParser, native.TransitionParser),
+    "tagger": (native.Tagger,),
+    "guesser": (native.LabelGuesser,),
+    "lemmatizer": (native.Lemmatizer,),
+    "segmenter": (native.Segmenter,),
+    "classes": (native.WordClasses,),
 }
 
 
@@ -118,6 +112,7 @@ def _open(file: BinaryIO, name: str, encoder: Encoder | None) -> Model:
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    AttributeError,
     EOFError,
     OSError,
     LookupError,
@@ -137,23 +132,24 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _build(entry: dict[str, Any], archive: zipfile.ZipFile, encoder: Encoder | None) -> Model:
     parts: dict[str, Any] = {}
-    for name in PARTS:
+    for name, kinds in PARTS.items():
         if name in entry:
+            kind = {kind.__name__: kind for kind in kinds}[entry[name]["type"]]
             try:
                 data = _read(archive, entry[name]["file"])
-                parts[name] = _TYPES[entry[name]["type"]].from_bytes(data)
+                parts[name] = kind.from_bytes(data)
             except DepbootError as error:
                 raise ValueError(f"its {name} cannot be read") from error
     if "members" in entry:
         members = [(_build(one, archive, encoder), weight) for one, weight in entry["members"]]
-        parts["parser"] = Ensemble(tuple(members))
+        parts["parser"] = ensemble(*zip(*members, strict=True)).parser
     if "confidence" in entry:
         parts["confidence"] = Confidence(**entry["confidence"])
     if context := entry.get("context"):
         named = context["encoder"]
         encoder = encoder or (PretrainedEncoder(**named) if named else _missing_encoder)
         parts["context"] = Context(encoder, context["mean"], context["spread"])
-    return Model(**parts, given_tags=entry["given_tags"], about=entry["about"])
+    return Model(**parts, given_tags=entry["given_tags"], about=dict(entry["about"]))
 
 
 def _missing_encoder(sentences: list[list[str]]) -> Any:
