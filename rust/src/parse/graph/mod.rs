@@ -28,10 +28,12 @@ const BEAM: f32 = 4.0;
 /// The score of a known label in a place where the treebank never has it.
 const MISPLACED: f32 = -1000.0;
 /// The difference in score that makes one head or label e times as likely as another.
-const HEAD_TEMPERATURE: f32 = 0.35;
+const HEAD_TEMPERATURE: f32 = 0.5;
 const LABEL_TEMPERATURE: f32 = 0.3;
 /// What a head loses if taking it would force other words to change theirs.
 const UPHEAVAL: f32 = 1.0;
+/// Training leaves all wrong labels just beyond the margin, so only the best few may count.
+const RIVAL_LABELS: usize = 3;
 const NEGLIGIBLE: f32 = 1e-3;
 
 #[derive(Serialize, Deserialize)]
@@ -149,9 +151,16 @@ fn candidates(
     softmax(&mut odds, HEAD_TEMPERATURE);
     let (mut candidates, mut ceiling) = (Candidates::default(), 1.0);
     for (edge, odds) in edges.into_iter().zip(odds).filter(|&(_, odds)| odds > NEGLIGIBLE) {
-        let mut shares = label_scores(edge);
+        let mut scores = label_scores(edge);
+
+        let mut shares = [0.0; RIVAL_LABELS];
+        let labels: [usize; RIVAL_LABELS] = std::array::from_fn(|rank| {
+            let label = argmax(&scores);
+            shares[rank] = std::mem::replace(&mut scores[label], f32::NEG_INFINITY);
+            label
+        });
         softmax(&mut shares, LABEL_TEMPERATURE);
-        for (label, share) in shares.iter().enumerate() {
+        for (label, share) in labels.into_iter().zip(shares) {
             candidates.offer(graph.edges[edge].head, label, (odds * share).min(ceiling));
         }
         ceiling = candidates.0[0].probability;
