@@ -1,11 +1,17 @@
 """How long work tells whoever is listening about itself. Library code prints nothing."""
 
+import os
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from depboot._native import Job
+
+_lane = threading.local()
+"""In a thread of `Runner.lanes`, `abandoned` is set once nobody waits for its work."""
 
 
 class Listener:
@@ -32,8 +38,32 @@ class Runner:
     @contextmanager
     def job(self, title: str) -> Iterator[Job]:
         """A job for one native call, shown under `title`."""
+        abandoned = getattr(_lane, "abandoned", threading.Event())
         with self.listener.task(title) as progress:
-            yield Job(self.threads, progress)
+
+            def report(fraction: float) -> None:
+                if abandoned.is_set():
+                    raise CancelledError
+                progress(fraction)
+
+            yield Job(self.threads, report)
+
+    def width(self, most: int) -> int:
+        """How many pieces of work to run side by side."""
+        return min(self.threads or os.cpu_count() or 1, most)
+
+    @contextmanager
+    def lanes(self, most: int) -> Iterator[ThreadPoolExecutor]:
+        """Threads whose jobs stop when the block is left, as Ctrl-C does not reach them."""
+        abandoned = threading.Event()
+        threads = ThreadPoolExecutor(
+            self.width(most), "depboot", setattr, (_lane, "abandoned", abandoned)
+        )
+        try:
+            yield threads
+        finally:
+            abandoned.set()
+            threads.shutdown(cancel_futures=True)
 
     @property
     def silent(self) -> "Runner":

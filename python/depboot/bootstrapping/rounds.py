@@ -1,11 +1,8 @@
 """The iterations of a loop: what each adds, and the model that it leads to."""
 
-import os
-import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -15,7 +12,7 @@ from depboot._native import UNKNOWN, Corpus
 from depboot.bootstrapping.pool import Offer
 from depboot.bootstrapping.study import Candidate, Study
 from depboot.model import Model
-from depboot.progress import Listener, Runner
+from depboot.progress import Runner
 from depboot.training import Learner
 
 if TYPE_CHECKING:
@@ -38,21 +35,6 @@ class Round:
     @property
     def stage(self) -> str:
         return f"scores-{self.number}"
-
-
-class _Brake(Listener):
-    """Stops work on other threads, which Ctrl-C does not reach."""
-
-    def __init__(self) -> None:
-        self.pulled = threading.Event()
-
-    @contextmanager
-    def task(self, title: str) -> Iterator[Callable[[float], None]]:
-        def check(fraction: float) -> None:
-            if self.pulled.is_set():
-                raise CancelledError
-
-        yield check
 
 
 @dataclass
@@ -104,13 +86,13 @@ class Rounds:
         """A perceptron trains on one thread, so rounds that don't need each other run together."""
         loop, study, own = self._loop, self._study, self._members[self._own]
         rounds = self._rounds(limit)
-        width = min(study.runner.threads or os.cpu_count() or 1, _MOST_AT_ONCE)
+        width = study.runner.width(_MOST_AT_ONCE)
         if width == 1 or loop.reparse or loop.mutual or self._own == "neural":
             yield from rounds
             return
-        brake, waiting = _Brake(), deque[tuple[Round, Future[Model] | None]]()
-        learner, own.learner = own.learner, own.learner.changed(runner=Runner(1, brake))
-        with ThreadPoolExecutor(width) as threads:
+        waiting = deque[tuple[Round, Future[Model] | None]]()
+        learner, own.learner = own.learner, own.learner.changed(runner=Runner(1))
+        with study.runner.lanes(width) as threads:
             try:
                 while True:
                     for round in islice(rounds, width - len(waiting)):
@@ -123,7 +105,6 @@ class Rounds:
                         training.result()
                     yield round
             finally:
-                brake.pulled.set()
                 own.learner = learner
 
     def _rounds(self, limit: int) -> Iterator[Round]:

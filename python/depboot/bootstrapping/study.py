@@ -21,6 +21,7 @@ from depboot.scoring import evaluate
 from depboot.training import Learner, Recipe, Split
 
 _LABELLED_AT_ONCE = 100_000
+_TRAINED_AT_ONCE = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,17 @@ class Candidate:
     recipe: Recipe
     silver: Corpus | None
     las: float
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The arguments of `Study.train`."""
+
+    name: str
+    learner: Learner
+    silver: Corpus | None = None
+    series: str = "model"
+    options: Mapping[str, Any] = field(default_factory=dict)
 
 
 def best_of(*candidates: Candidate) -> Candidate:
@@ -75,8 +87,26 @@ class Study:
 
     def baseline(self) -> Candidate:
         """The user's parser, from the treebank alone."""
-        learner = self.learner(classes=None, vectors=None, encoder=None)
-        return self.train("Baseline", learner)
+        lesson = self.baseline_lesson()
+        return self.train(lesson.name, lesson.learner)
+
+    def baseline_lesson(self) -> Lesson:
+        return Lesson("Baseline", self.learner(classes=None, vectors=None, encoder=None))
+
+    def train_all(self, lessons: Mapping[str, Lesson]) -> dict[str, Candidate]:
+        """`train` for each, side by side, since most trainers keep only one or two threads busy."""
+        with self.runner.lanes(_TRAINED_AT_ONCE) as lanes:
+            fits = {
+                key: lanes.submit(self.fit, one.name, one.learner, one.silver, **one.options)
+                for key, one in lessons.items()
+            }
+            models = {key: fit.result() for key, fit in fits.items()}
+        return {
+            key: self.score(
+                one.name, models[key], one.learner.recipe, one.silver, series=one.series
+            )
+            for key, one in lessons.items()
+        }
 
     def train(
         self,

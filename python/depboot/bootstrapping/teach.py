@@ -2,20 +2,25 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from depboot._native import Corpus
 from depboot.bootstrapping.cleaning import first_words
-from depboot.bootstrapping.study import Candidate, Outcome, Study, best_of
+from depboot.bootstrapping.study import Candidate, Lesson, Outcome, Study, best_of
 from depboot.model import Model, ParserKind, ensemble
 from depboot.model.pipeline import blocks_of
 from depboot.training import Learner
 
 _TAUGHT_WORDS = 1_000_000
-_ENCODED_WORDS = 500_000
+_ENCODED_WORDS = 600_000
 _KEPT_AT_ONCE = 50_000
 """An encoder's parses are stored in parts of this many words, so that little is ever lost."""
+_STUDIED_WORDS = 2_000_000
+"""The neural student reads about this many taught words, in as many passes as that takes."""
+_MOST_PASSES = 6
+_ENSEMBLE_GAIN = 2.0
+"""More LAS than an ensemble adds to its first member."""
 
 
 @dataclass(frozen=True)
@@ -27,83 +32,108 @@ class Teach:
         return {}
 
     def run(self, study: Study) -> Outcome:
-        recipe, material = study.recipe, study.material
-        informed = study.learner(
-            parser="neural",
-            classes=recipe.classes or material.classes,
-            vectors=recipe.vectors or material.vectors,
-            encoder=None,
-            settings=recipe.settings if recipe.parser == "neural" else {},
+        recipe, has_raw = study.recipe, len(study.pool) > 0
+        learners = _informed_learners(study)
+        titles = {"neural": "Neural", "graph": "Graph", "transition": "Transition"}
+        lessons = {"baseline": study.baseline_lesson()} | {
+            kind: Lesson(
+                f"{titles[kind]}, with classes" + " and vectors" * (kind == "neural"),
+                learner,
+                series="model" if kind == recipe.parser else _SERIES[kind],
+            )
+            for kind, learner in learners.items()
+        }
+        reseeded = study.learner(**vars(learners["neural"].recipe) | {"seed": recipe.seed ^ 1})
+        lessons["second"] = Lesson("Second neural teacher", reseeded, series="teacher")
+        # The slow ones go first, so that all finish at about the same time.
+        lessons = {key: lessons[key] for key in ("baseline", *_VOTES)}
+        wanted = {"baseline", "transition", recipe.parser}
+        if has_raw:
+            wanted |= {"neural"} if recipe.encoder else lessons.keys()
+        made = study.train_all({key: lessons[key] for key in lessons if key in wanted})
+        baseline, untaught, untaught_fast = (
+            made["baseline"],
+            made[recipe.parser],
+            made["transition"],
         )
-        quick = _other_kind(informed, "transition")
-        asked = {"neural": informed, "transition": quick}.get(recipe.parser)
-        asked = asked or _other_kind(informed, recipe.parser)
-        asked = asked.with_settings(**recipe.settings)
-
-        baseline = study.baseline()
-        series = "model" if recipe.parser == "neural" else "teacher"
-        neural = study.train("With classes and vectors", informed, series=series)
-        untaught = neural if recipe.parser == "neural" else study.train("With classes", asked)
-        untaught_fast = study.train("Fast, with classes", quick, series="fast")
 
         others: dict[str, Candidate] = {}
-        silver, facts = material.silver, {}
-        gains, lesson = [("Raw text: word classes and vectors", baseline, untaught)], "Silver trees"
-        if len(study.pool):
-            teacher = self._plain_teacher(study, informed, neural)
-            lesson = "Raw text: the teacher's parses"
-            if recipe.encoder is not None:
-                learner = Learner(
-                    replace(informed.recipe, encoder=recipe.encoder), informed.gold, study.runner
-                )
-                others["teacher"] = study.train(
-                    "Teacher with the encoder", learner, series="teacher", lasting=True
-                )
+        silver, facts = study.material.silver, {}
+        gains, source = [("Raw text: word classes and vectors", baseline, untaught)], "Silver trees"
+        if has_raw:
+            teacher, source = made["neural"], "Raw text: the teacher's parses"
+            if recipe.encoder:
+                encoded = study.learner(**vars(teacher.recipe) | {"encoder": recipe.encoder})
+                name = "Teacher with the encoder"
+                others["teacher"] = study.train(name, encoded, series="teacher", lasting=True)
+                gains.append(("Encoder: in the teacher", teacher, others["teacher"]))
                 teacher = best_of(teacher, others["teacher"])
-                gains.append(("Encoder: in the teacher", neural, others["teacher"]))
-                if teacher is others["teacher"]:
-                    lesson = "Encoder and raw text: the teacher's parses"
+            if teacher.las < made["neural"].las + _ENSEMBLE_GAIN:
+                made |= study.train_all({key: lessons[key] for key in lessons if key not in made})
+                teacher = best_of(_together(study, made), teacher)
+            if teacher.model.context:
+                source = "Encoder and raw text: the teacher's parses"
             taught = _teach(study, teacher.model)
             facts = {"teacher": teacher.name, "taught_words": taught.word_count}
             silver = Corpus.concat([taught, silver])
 
-        init = neural.model if recipe.parser == "neural" else None
-        student = study.train("Student", asked, silver, init=init, teach_tagger=True)
-        fast = study.train("Fast student", quick, silver, series="fast", teach_tagger=True)
+        students = {
+            "fast": Lesson("Fast student", learners["transition"], silver, "fast", _TAGS_TOO)
+        }
+        if recipe.parser != "transition":
+            students = {"model": _student(learners[recipe.parser], untaught, silver)} | students
+        taught_models = study.train_all(students)
+        fast = taught_models["fast"]
+        student = taught_models.get("model", fast)
         others["fast"] = best_of(untaught_fast, fast)
-        gains += [(lesson, untaught, student), (f"{lesson}, for fast", untaught_fast, fast)]
+        gains += [(source, untaught, student), (f"{source}, for fast", untaught_fast, fast)]
         return Outcome(baseline, best_of(baseline, untaught, student), others, facts, gains)
 
-    def _plain_teacher(self, study: Study, informed: Learner, first: Candidate) -> Candidate:
-        """An ensemble, unless its first member is better alone."""
-        reseeded = Learner(
-            replace(informed.recipe, seed=informed.recipe.seed + 1), informed.gold, study.runner
+
+_SERIES = {"neural": "teacher", "graph": "teacher", "transition": "fast"}
+_TAGS_TOO = {"teach_tagger": True}
+_VOTES = {"neural": 1.0, "second": 1.0, "graph": 1.0, "transition": 0.5}
+
+
+def _informed_learners(study: Study) -> dict[str, Learner]:
+    """Each kind of parser, with what the raw text tells about words."""
+    recipe, material = study.recipe, study.material
+    return {
+        kind: study.learner(
+            parser=kind,
+            classes=recipe.classes or material.classes,
+            vectors=(recipe.vectors or material.vectors) if kind == "neural" else None,
+            encoder=None,
+            settings=recipe.settings if kind == recipe.parser else {},
         )
-        second = study.train("Second teacher", reseeded, series="teacher")
-        graph = study.train("Graph teacher", _other_kind(informed, "graph"), series="teacher")
-        together = ensemble([first.model, second.model, graph.model], [1, 1, 0.5])
-        return best_of(
-            study.score("Teacher ensemble", together, informed.recipe, series="teacher"), first
-        )
+        for kind in _SERIES
+    }
 
 
-def _other_kind(neural: Learner, parser: ParserKind) -> Learner:
-    recipe = replace(neural.recipe, parser=parser, vectors=None, settings={})
-    return Learner(recipe, neural.gold, neural.runner)
+def _together(study: Study, made: Mapping[str, Candidate]) -> Candidate:
+    """The weaker parsers earn their votes by erring in other places than the neural ones."""
+    model = ensemble([made[key].model for key in _VOTES], list(_VOTES.values()))
+    return study.score("Teacher ensemble", model, made["neural"].recipe, series="teacher")
 
 
-def _teach(study: Study, teacher: Model) -> Corpus:
-    """The teacher's scored parse of as much raw text as the budget allows."""
-    pool, slow = study.pool, teacher.context is not None
+def _student(learner: Learner, untaught: Candidate, silver: Corpus) -> Lesson:
+    if learner.recipe.parser != "neural":
+        return Lesson("Student", learner, silver, options=_TAGS_TOO)
+    passes = min(max(_STUDIED_WORDS / silver.word_count, 1), _MOST_PASSES)
+    continuing = learner.with_settings(effort=0.45, pace=0.7, silver_passes=passes)
+    return Lesson("Student", continuing, silver, options={"init": untaught.model})
+
+
+def _teach(study: Study, model: Model) -> Corpus:
+    """The teacher's parse of as much raw text as the budget allows."""
+    pool, slow = study.pool, model.context is not None
     words = _ENCODED_WORDS if slow else _TAUGHT_WORDS
     if slow or study.budget is not None:
-        speed = study.folder.stage("speed", dict, lambda: _time(study, teacher), lasting=True)
-        if study.budget is not None:
-            words = round(study.budget * 60 * speed["words_per_second"])
-        words = min(words, pool.word_count)
-        minutes = words / speed["words_per_second"] / 60
+        timed = study.folder.stage("speed", dict, lambda: _time(study, model), lasting=True)
+        per_minute = 60 * timed["words_per_second"]
+        words = min(round(study.budget * per_minute) if study.budget else words, pool.word_count)
         study.runner.listener.note(
-            f"The teacher will parse {words:,} words, in about {minutes:.1f} minutes. "
+            f"The teacher will parse {words:,} words, in about {words / per_minute:.1f} minutes. "
             "--budget sets the minutes."
         )
     chosen = first_words(pool, max(words, int(pool.lengths()[0])))
@@ -113,7 +143,7 @@ def _teach(study: Study, teacher: Model) -> Corpus:
     parts = []
     with (
         study.runner.listener.task("The teacher parses raw text") as progress,
-        study.labelling(teacher, missing) as parses,
+        study.labelling(model, missing) as parses,
     ):
         for name in stages:
             parts.append(study.folder.stage(name, Corpus, parses.__next__, lasting=slow))

@@ -81,12 +81,12 @@ class Learner:
         if silver and tagger and teach_tagger:
             with self.runner.job(f"{title}: tagger") as job:
                 tagger = native.Tagger.train(job, self._gold, silver, seed=recipe.seed)
-        quiet = native.Job(self.runner.threads)
-        if silver and tagger:
-            # A parser should learn from the tags that it will be given.
-            silver = tagger.tag(quiet, silver.without_tags())
-        if silver and guesser:
-            silver = with_hints(silver, guesser.guess(quiet, self._guessable(silver)))
+        with self.runner.silent.job(title) as job:
+            if silver and tagger:
+                # A parser should learn from the tags that it will be given.
+                silver = tagger.tag(job, silver.without_tags())
+            if silver and guesser:
+                silver = with_hints(silver, guesser.guess(job, self._guessable(silver)))
         parser: native.NeuralParser | native.GraphParser | native.TransitionParser
         context = None
         if recipe.encoder is not None:
