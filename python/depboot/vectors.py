@@ -14,8 +14,8 @@ from depboot.io import Location
 from depboot.io.stream import fault, name_of, read_lines
 from depboot.progress import Runner
 
-MAX_WORDS = 200_000
-"""At 64 values each, this many words take 14 MB in a model."""
+MAX_WORDS = 100_000
+"""At 64 values each, this many words take 7 MB in a model."""
 _MAX_VALUES = 60_000_000
 _BATCH = 2_000
 _HEADER = re.compile(r"([0-9]{1,12})[ \t]+([0-9]{1,6})")

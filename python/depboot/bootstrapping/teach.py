@@ -120,7 +120,7 @@ def _student(learner: Learner, untaught: Candidate, silver: Corpus) -> Lesson:
     if learner.recipe.parser != "neural":
         return Lesson("Student", learner, silver, options=_TAGS_TOO)
     passes = min(max(_STUDIED_WORDS / silver.word_count, 1), _MOST_PASSES)
-    continuing = learner.with_settings(effort=0.45, pace=0.7, silver_passes=passes)
+    continuing = learner.with_settings(effort=0.45, pace=0.7, silver_passes=passes, batch_words=500)
     return Lesson("Student", continuing, silver, options={"init": untaught.model})
 
 

@@ -17,7 +17,9 @@ from depboot.progress import Runner
 from depboot.training.labels import Oracle, reduce_labels, with_hints
 
 _RESUME_SETTINGS: dict[str, object] = {"effort": 0.3, "pace": 0.3}
-_ENCODER_SETTINGS: dict[str, object] = {"shape": {"input": 256, "units": 192}}
+_ENCODER_SETTINGS: dict[str, object] = {
+"shape": {"input": 256, "units": 192}, "pace": 0.5, "feature_dropout": 0.5, "tag_dropout": 0.5,
+}
 
 
 @dataclass(frozen=True)

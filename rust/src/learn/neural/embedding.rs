@@ -100,8 +100,7 @@ impl RowOptimizer {
         );
     }
 
-    /// A row that has seen little starts with `caution` as its mean squared gradient.
-    pub fn step(&mut self, table: &mut Matrix, rate: f32, caution: f32, weight_decay: f32) {
+    pub fn step(&mut self, table: &mut Matrix, rate: f32) {
         vectorized(
             #[inline(always)]
             || {
@@ -111,10 +110,9 @@ impl RowOptimizer {
                     *square =
                         Self::DECAY * *square + sum_of_squares(gradient) / gradient.len() as f32;
                     *weight = Self::DECAY * *weight + 1.0;
-                    let size = rate / (*square / *weight + caution).sqrt();
-                    let kept = 1.0 - rate * weight_decay;
+                    let size = rate / (*square / *weight + 1e-6).sqrt();
                     for (value, gradient) in table.row_mut(row as usize).iter_mut().zip(gradient) {
-                        *value = kept * *value - size * gradient;
+                        *value -= size * gradient;
                     }
                 }
             },

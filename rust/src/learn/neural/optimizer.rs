@@ -5,6 +5,7 @@ use crate::simd::vectorized;
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.98;
+const WEIGHT_DECAY: f32 = 0.15;
 
 pub struct Adam {
     mean: Vec<f32>,
@@ -19,17 +20,11 @@ impl Adam {
     }
 
     /// Follows the sum of the two gradients, and clears them.
-    pub fn step(
-        &mut self,
-        weights: &mut Matrix,
-        gradients: [&mut Matrix; 2],
-        rate: f32,
-        weight_decay: f32,
-    ) {
+    pub fn step(&mut self, weights: &mut Matrix, gradients: [&mut Matrix; 2], rate: f32) {
         self.steps += 1;
         let size = rate * (1.0 - SQUARE_DECAY.powi(self.steps)).sqrt()
             / (1.0 - MEAN_DECAY.powi(self.steps));
-        let kept = 1.0 - rate * weight_decay;
+        let kept = 1.0 - rate * WEIGHT_DECAY;
         let count = weights.values.len();
         let [first, second] = gradients.map(|gradient| &mut gradient.values[..count]);
         let (mean, square) = (&mut self.mean[..count], &mut self.square[..count]);

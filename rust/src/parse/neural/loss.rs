@@ -1,6 +1,5 @@
 //! Cross-entropy on heads, labels and tags. What is not annotated carries no loss.
 
-use super::Settings;
 use super::attributes::Attributes;
 use super::inputs::Batch;
 use super::network::{Errors, Pass};
@@ -10,6 +9,8 @@ use crate::parse::{Candidate, Scheme};
 use crate::simd::vectorized;
 use crate::tag::TagSet;
 
+const TAG_WEIGHT: f32 = 0.7;
+
 /// The right answers for a corpus, in the model's numbering.
 pub struct Answers<'a> {
     corpus: &'a Corpus,
@@ -17,32 +18,21 @@ pub struct Answers<'a> {
     tags: Vec<u32>,
     /// Our number for each label of the teacher's alternatives.
     teacher_labels: Vec<u32>,
-    soft: bool,
 }
 
 impl<'a> Answers<'a> {
-    pub fn new(corpus: &'a Corpus, scheme: &Scheme, tagset: &TagSet, soft: bool) -> Self {
+    pub fn new(corpus: &'a Corpus, scheme: &Scheme, tagset: &TagSet) -> Self {
         let ours = |name: &String| {
             scheme.labels.iter().position(|label| label == name).map_or(UNKNOWN, |at| at as u32)
         };
         let teacher_labels =
             corpus.alternatives.iter().flat_map(|all| all.labels.iter().map(ours)).collect();
-        Self {
-            corpus,
-            labels: scheme.encode(corpus),
-            tags: tagset.encode(corpus),
-            teacher_labels,
-            soft,
-        }
+        Self { corpus, labels: scheme.encode(corpus), tags: tagset.encode(corpus), teacher_labels }
     }
 
     /// The arcs that the teacher weighed for a word. A gold tree has none.
     fn alternatives(&self, word: usize) -> impl Iterator<Item = &Candidate> + Clone {
-        self.corpus
-            .alternatives
-            .iter()
-            .filter(|_| self.soft)
-            .flat_map(move |all| all.words[word].iter())
+        self.corpus.alternatives.iter().flat_map(move |all| all.words[word].iter())
     }
 }
 
@@ -81,7 +71,7 @@ pub fn mark(
     batch: &Batch,
     sentences: &[(&Answers, usize)],
     attributes: &Attributes,
-    settings: &Settings,
+    learn_tags: bool,
 ) -> Marked {
     let (mut arcs, mut labelled, mut arc_errors, mut loss) =
         (Vec::new(), Vec::new(), Vec::new(), 0.0);
@@ -103,10 +93,7 @@ pub fn mark(
                         labelled.push((answers, word));
                     }
                     let errors = tags.row_mut(row);
-                    match attributes
-                        .of_tag
-                        .get(answers.tags[word] as usize)
-                        .filter(|_| !settings.given_tags)
+                    match attributes.of_tag.get(answers.tags[word] as usize).filter(|_| learn_tags)
                     {
                         None => errors.fill(0.0),
                         Some(right) => {
@@ -117,8 +104,8 @@ pub fn mark(
                                 likelihood *= errors[right as usize];
                                 errors[right as usize] -= 1.0;
                             }
-                            errors.iter_mut().for_each(|error| *error *= settings.tag_weight);
-                            loss -= settings.tag_weight * f32::ln(likelihood);
+                            errors.iter_mut().for_each(|error| *error *= TAG_WEIGHT);
+                            loss -= TAG_WEIGHT * f32::ln(likelihood);
                         }
                     }
                 }

@@ -10,6 +10,9 @@ use crate::corpus::Corpus;
 use crate::learn::Rng;
 use crate::parse::Lessons;
 
+/// The last share of the epochs has no silver trees.
+const GOLD_FINISH: f32 = 0.15;
+
 #[derive(Clone, Copy)]
 pub struct Example {
     pub silver: bool,
@@ -39,7 +42,7 @@ pub fn batches(lessons: Lessons, settings: &Settings, rng: &mut Rng) -> Vec<Vec<
         .epochs
         .unwrap_or_else(|| default_epochs(lessons.gold.word_count(), settings.effort))
         .max(1);
-    let mixed = (epochs - (settings.finish * epochs as f32) as usize).max(1);
+    let mixed = epochs - (GOLD_FINISH * epochs as f32) as usize;
     let share = (silver.len() as f32 * settings.silver_passes / mixed as f32).ceil() as usize;
     let mut silver = silver.into_iter().cycle();
     let mut all = Vec::new();

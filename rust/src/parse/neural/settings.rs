@@ -29,29 +29,23 @@ pub struct Settings {
     pub shape: Shape,
     /// Passes over the gold trees. By default, the smaller the treebank the more.
     pub epochs: Option<usize>,
-    /// Passes over the silver trees, spread among those over the gold ones.
-    pub silver_passes: f32,
-    /// Always read tags and lemmas from the input, and predict no tags.
-    pub given_tags: bool,
-    pub batch_words: usize,
-    pub rate: f32,
-    pub embedding_rate: f32,
-    pub caution: f32,
-    pub weight_decay: f32,
-    pub embedding_decay: f32,
-    pub dropout: f32,
-    pub input_dropout: f32,
-    pub feature_dropout: f32,
-    pub word_dropout: f32,
-    pub vector_dropout: f32,
-    pub tag_dropout: f32,
-    pub tag_weight: f32,
-    pub finish: f32,
-    pub soft: bool,
-    /// Scales the default number of passes.
+    /// Scales that default.
     pub effort: f32,
     /// Scales the learning rates.
     pub pace: f32,
+    /// Passes over the silver trees, spread among those over the gold ones.
+    pub silver_passes: f32,
+    /// Read tags and lemmas from the input, and predict no tags.
+    pub given_tags: bool,
+    pub batch_words: usize,
+    /// The share of units dropped in the input vector, and in the layers above it.
+    pub input_dropout: f32,
+    pub dropout: f32,
+    /// How often a word loses its own embedding, each other feature, all its tags, each vector.
+    pub word_dropout: f32,
+    pub feature_dropout: f32,
+    pub tag_dropout: f32,
+    pub vector_dropout: f32,
 }
 
 impl Default for Settings {
@@ -60,25 +54,17 @@ impl Default for Settings {
             seed: 0,
             shape: Shape::default(),
             epochs: None,
+            effort: 1.0,
+            pace: 1.0,
             silver_passes: 1.0,
             given_tags: false,
             batch_words: 400,
-            rate: 0.01,
-            embedding_rate: 0.01,
-            caution: 1e-6,
-            weight_decay: 0.15,
-            embedding_decay: 0.0,
-            dropout: 0.28,
             input_dropout: 0.2,
-            feature_dropout: 0.35,
+            dropout: 0.3,
             word_dropout: 0.5,
+            feature_dropout: 0.35,
+            tag_dropout: 0.3,
             vector_dropout: 0.1,
-            tag_dropout: 0.15,
-            tag_weight: 0.7,
-            finish: 0.0,
-            soft: true,
-            effort: 1.0,
-            pace: 1.0,
         }
     }
 }

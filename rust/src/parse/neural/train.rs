@@ -23,6 +23,8 @@ use crate::tag::{TagSet, Tagger, TaggerSettings};
 use crate::watch::Watch;
 use crate::{ensure, parallel};
 
+const LEARNING_RATE: f32 = 0.01;
+
 /// What stays fixed while the weights change.
 struct Course<'a> {
     settings: &'a Settings,
@@ -57,7 +59,7 @@ impl Course<'_> {
         let dropout = [settings.input_dropout, settings.dropout]
             .map(|rate| Dropout { rate, seed: rng.random() });
         let pass = network.read(&batch, dropout);
-        let marked = mark(&pass, &batch, &answers, self.attributes, settings);
+        let marked = mark(&pass, &batch, &answers, self.attributes, !settings.given_tags);
         let d_embeddings = pass.learn(&marked.arcs, &marked.errors, gradients);
         Outcome { batch, d_embeddings, loss: marked.loss }
     }
@@ -85,18 +87,13 @@ impl Course<'_> {
                 (!examples.is_empty())
                     .then(|| self.study(&network, &examples, seeds[half], gradients))
             });
-            let rate = settings.pace * schedule::rate(step, batches.len());
+            let rate = LEARNING_RATE * settings.pace * schedule::rate(step, batches.len());
             let [first, second] = &mut gradients;
             let matrices =
                 weights.iter_mut().zip(&mut optimizers).zip(first.iter_mut().zip(second));
             let update_layers = || {
                 parallel::map(matrices, |((weights, optimizer), gradients)| {
-                    optimizer.step(
-                        weights,
-                        gradients.into(),
-                        rate * settings.rate,
-                        settings.weight_decay,
-                    );
+                    optimizer.step(weights, gradients.into(), rate);
                     Dense::new(weights, true)
                 })
             };
@@ -106,12 +103,7 @@ impl Course<'_> {
                         row_optimizer.add(batch.features(row), d_embeddings.row(row))
                     });
                 }
-                row_optimizer.step(
-                    table,
-                    rate * settings.embedding_rate,
-                    settings.caution,
-                    settings.embedding_decay,
-                );
+                row_optimizer.step(table, rate);
             };
             layers = parallel::join(update_table, update_layers).1;
             watch.advance(1)?;
@@ -232,10 +224,7 @@ impl NeuralParser {
 
         let index = vocabulary.index();
         let corpora = [gold].into_iter().chain(silver).zip(&seen).map(|(corpus, seen)| {
-            (
-                Inputs::new(seen, &index, vectors.as_deref()),
-                Answers::new(corpus, &scheme, &tagset, settings.soft),
-            )
+            (Inputs::new(seen, &index, vectors.as_deref()), Answers::new(corpus, &scheme, &tagset))
         });
         Course { settings, attributes: &attributes, corpora: corpora.collect() }.follow(
             lessons,
@@ -274,10 +263,8 @@ mod tests {
         let (scheme, tagset) = (Scheme::collect(lessons).unwrap(), TagSet::collect(&gold));
         let attributes = Attributes::new(&tagset);
         let vocabulary = Vocabulary::collect(&gold, None, &[]);
-        let corpus = (
-            Inputs::new(&gold, &vocabulary.index(), None),
-            Answers::new(&gold, &scheme, &tagset, true),
-        );
+        let corpus =
+            (Inputs::new(&gold, &vocabulary.index(), None), Answers::new(&gold, &scheme, &tagset));
         let course = Course { settings: &settings, attributes: &attributes, corpora: vec![corpus] };
         let examples = schedule::batches(lessons, &settings, &mut rng).remove(0);
 
