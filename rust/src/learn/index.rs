@@ -31,14 +31,16 @@ impl Index {
         Self { buckets: vec![Bucket::zeroed(); entries / ENTRIES_PER_BUCKET + 256] }
     }
 
-    /// A full bucket takes no more, so insert what matters most first.
-    pub fn insert(&mut self, hash: u64, value: u32) {
+    /// Says whether there was room. A full bucket takes no more, so insert what matters most first.
+    pub fn insert(&mut self, hash: u64, value: u32) -> bool {
         let (at, check) = (self.bucket_of(hash), hash as u32);
         let bucket = &mut self.buckets[at];
         let free = bucket.values.iter().position(|&value| value == 0);
-        if let Some(slot) = free.filter(|&slot| !bucket.checks[..slot].contains(&check)) {
+        let free = free.filter(|&slot| !bucket.checks[..slot].contains(&check));
+        if let Some(slot) = free {
             (bucket.checks[slot], bucket.values[slot]) = (check, value);
         }
+        free.is_some()
     }
 
     /// The value of `hash`, or 0 without one.

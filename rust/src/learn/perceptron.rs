@@ -1,9 +1,6 @@
 //! The multi-class averaged perceptron, while it learns.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
-
+use super::Index;
 use super::weights::{DENSE_CLASSES, Scorer, Weights};
 
 /// A weight of one of the classes past [`DENSE_CLASSES`].
@@ -20,7 +17,10 @@ pub struct Perceptron {
     classes: usize,
     /// The number of classes in a dense row, padded for vector instructions.
     width: usize,
-    rows: HashMap<u64, u32>,
+    /// Row 0 stays zero, and stands for every feature without a row.
+    rows: Index,
+    /// How many features `rows` takes before it is rebuilt.
+    room: usize,
     features: Vec<u64>,
     current: Vec<i16>,
     /// Each change of a weight times the step that made it, from which its average follows.
@@ -31,16 +31,19 @@ pub struct Perceptron {
 
 impl Perceptron {
     pub fn new(classes: usize) -> Self {
-        Self {
+        let mut perceptron = Self {
             classes,
             width: classes.min(DENSE_CLASSES).next_multiple_of(if classes <= 4 { 4 } else { 16 }),
-            rows: HashMap::default(),
+            rows: Index::with_capacity(0),
+            room: 0,
             features: Vec::new(),
             current: Vec::new(),
             timed: Vec::new(),
             rare: Vec::new(),
             steps: 0,
-        }
+        };
+        perceptron.add_row(0);
+        perceptron
     }
 
     /// Counts one example towards the average. Call it for each, whether it was right or wrong.
@@ -58,7 +61,7 @@ impl Perceptron {
     pub fn adjust(&mut self, features: &[u64], changes: &[(usize, i16)]) {
         let step = self.steps as f32;
         for &feature in features {
-            let row = self.row_of(feature);
+            let Some(row) = self.row_of(feature) else { continue };
             for &(class, amount) in changes {
                 let (current, timed) = self.weight(row, class);
                 *current = current.saturating_add(amount);
@@ -67,21 +70,31 @@ impl Perceptron {
         }
     }
 
-    fn row_of(&mut self, feature: u64) -> usize {
-        match self.rows.entry(feature) {
-            Entry::Occupied(row) => *row.get() as usize,
-            Entry::Vacant(place) => {
-                let row = self.features.len();
-                place.insert(row as u32);
-                self.features.push(feature);
-                self.current.resize((row + 1) * self.width, 0);
-                self.timed.resize((row + 1) * self.width, 0.0);
-                if self.classes > DENSE_CLASSES {
-                    self.rare.push(Vec::new());
-                }
-                row
+    /// About one new feature in a thousand finds its part of the index full, and has to wait.
+    fn row_of(&mut self, feature: u64) -> Option<usize> {
+        let row = self.rows.get(feature);
+        if row != 0 {
+            return Some(row as usize);
+        }
+        if self.features.len() > self.room {
+            self.room = 2 * self.features.len();
+            self.rows = Index::with_capacity(self.room * 4 / 3);
+            for (row, &feature) in (1..).zip(&self.features[1..]) {
+                self.rows.insert(feature, row);
             }
         }
+        self.rows.insert(feature, self.features.len() as u32).then(|| self.add_row(feature))
+    }
+
+    fn add_row(&mut self, feature: u64) -> usize {
+        let row = self.features.len();
+        self.features.push(feature);
+        self.current.resize((row + 1) * self.width, 0);
+        self.timed.resize((row + 1) * self.width, 0.0);
+        if self.classes > DENSE_CLASSES {
+            self.rare.push(Vec::new());
+        }
+        row
     }
 
     fn weight(&mut self, row: usize, class: usize) -> (&mut i16, &mut f32) {
@@ -140,19 +153,25 @@ impl Scorer for Perceptron {
     }
 
     #[inline(always)]
+    fn prefetch(&self, feature: u64) {
+        self.rows.prefetch(feature);
+    }
+
+    #[inline(always)]
     fn add(&self, features: &[u64], scores: &mut [i32]) {
         for features in features.chunks(64) {
-            let (mut rows, mut found) = ([0; 64], 0);
-            for &row in features.iter().filter_map(|feature| self.rows.get(feature)) {
-                rows[found] = row;
-                found += 1;
+            let mut rows = [0; 64];
+            let rows = &mut rows[..features.len()];
+            features.iter().for_each(|&feature| self.rows.prefetch(feature));
+            for (row, &feature) in rows.iter_mut().zip(features) {
+                *row = self.rows.get(feature);
             }
             if self.width == 4 {
-                self.add_dense::<4>(&rows[..found], scores);
+                self.add_dense::<4>(rows, scores);
             } else {
-                self.add_dense::<16>(&rows[..found], scores);
+                self.add_dense::<16>(rows, scores);
             }
-            for rare in rows[..found].iter().filter_map(|&row| self.rare.get(row as usize)) {
+            for rare in rows.iter().filter_map(|&row| self.rare.get(row as usize)) {
                 for weight in rare {
                     scores[weight.class as usize] += i32::from(weight.current);
                 }

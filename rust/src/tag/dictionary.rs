@@ -11,7 +11,7 @@ use crate::lexicon::mix;
 
 /// A part of speech counts as one of a word's own if it has one use in this many.
 const RAREST: usize = 20;
-const MOST_WORDS: usize = 80_000;
+const MOST_WORDS: usize = 50_000;
 
 /// Maps a word's hash to its commonest tag in the lower 16 bits, and to a hash of its parts of
 /// speech, commonest first, in the upper 16. `tags` has a number in `set` for each word.
@@ -44,6 +44,8 @@ pub fn dictionary(set: &TagSet, corpus: &Corpus, tags: &[u32], sentences: &[usiz
     entries.sort_unstable();
     entries.truncate(MOST_WORDS);
     let mut index = Index::with_capacity(entries.len());
-    entries.into_iter().for_each(|(_, hash, entry)| index.insert(hash, entry));
+    for (_, hash, entry) in entries {
+        index.insert(hash, entry);
+    }
     index
 }

@@ -18,7 +18,7 @@ const BLANK: Tag = [UNKNOWN; 3];
 /// By how much the right choice must win, in updates of one weight.
 const MARGIN: i32 = 30;
 const DROPOUT: f32 = 0.18;
-const BYTES: usize = 5 << 20;
+const BYTES: usize = 3 << 20;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]

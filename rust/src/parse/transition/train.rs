@@ -24,7 +24,8 @@ use crate::watch::Watch;
 pub struct TransitionSettings {
     pub seed: u64,
     pub epochs: usize,
-    pub silver_epochs: usize,
+    /// By default 1, or 6 for a hidden layer.
+    pub silver_epochs: Option<usize>,
     /// Reads sentences from their end.
     pub reverse: bool,
     pub lemmas: bool,
@@ -34,7 +35,14 @@ pub struct TransitionSettings {
 
 impl Default for TransitionSettings {
     fn default() -> Self {
-        Self { seed: 1, epochs: 15, silver_epochs: 1, reverse: false, lemmas: false, hidden: false }
+        Self {
+            seed: 1,
+            epochs: 15,
+            silver_epochs: None,
+            reverse: false,
+            lemmas: false,
+            hidden: false,
+        }
     }
 }
 
@@ -88,7 +96,10 @@ impl TransitionParser {
         let mut rng = learn::seeded(settings.seed);
         let annotated = |&at: &usize| answers[at].heads.iter().any(|&head| head as usize != NONE);
         let sentences: Vec<usize> = (0..answers.len()).filter(annotated).collect();
-        let epochs = (settings.epochs, settings.silver_epochs);
+        let epochs = (
+            settings.epochs,
+            settings.silver_epochs.unwrap_or(if settings.hidden { 6 } else { 1 }),
+        );
         let course = Course {
             grammar: &grammar,
             corpus,

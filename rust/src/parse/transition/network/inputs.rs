@@ -19,7 +19,7 @@ pub const STATE_TRAITS: usize = 10;
 /// How many values each trait of the state can take.
 pub const STATE_VALUES: usize = 64;
 
-const MOST_TRAITS: usize = 9000;
+const MOST_TRAITS: usize = 7000;
 const RAREST_WORD_TRAIT: usize = 4;
 const RAREST_LINK_TRAIT: usize = 20;
 
@@ -103,7 +103,9 @@ impl TraitCounts {
         traits.sort_unstable_by_key(|&(hash, count)| (Reverse(count), hash));
         traits.truncate(MOST_TRAITS);
         let mut index = Index::with_capacity(traits.len());
-        (1..).zip(&traits).for_each(|(number, &(hash, _))| index.insert(hash, number));
+        for (number, &(hash, _)) in (1..).zip(&traits) {
+            index.insert(hash, number);
+        }
         (index, traits.len())
     }
 }
