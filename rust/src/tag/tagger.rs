@@ -18,7 +18,6 @@ const BLANK: Tag = [UNKNOWN; 3];
 /// By how much the right choice must win, in updates of one weight.
 const MARGIN: i32 = 30;
 const DROPOUT: f32 = 0.18;
-const BYTES: usize = 3 << 20;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,11 +27,13 @@ pub struct TaggerSettings {
     pub silver_epochs: usize,
     /// For [`Tagger::jackknife`].
     pub folds: usize,
+    /// The room for weights. Their index takes about as much again.
+    pub bytes: usize,
 }
 
 impl Default for TaggerSettings {
     fn default() -> Self {
-        Self { seed: 1, epochs: 10, silver_epochs: 2, folds: 5 }
+        Self { seed: 1, epochs: 10, silver_epochs: 2, folds: 5, bytes: 3 << 20 }
     }
 }
 
@@ -133,7 +134,7 @@ impl<'a> Course<'a> {
             set: self.set.clone(),
             tree: self.tree.clone(),
             dictionary: dictionary(&self.set, &self.corpus, &self.answers, sentences),
-            weights: perceptron.freeze(BYTES),
+            weights: perceptron.freeze(self.settings.bytes),
         })
     }
 }

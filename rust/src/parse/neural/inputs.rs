@@ -15,7 +15,7 @@ use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::{parallel, store};
 
 /// Keeps the model file small, however much text is taught.
-const MAX_FEATURES: usize = 40_000;
+const MAX_FEATURES: usize = 36_000;
 /// The feature of the artificial word that stands for the root.
 const ROOT: u64 = 0;
 

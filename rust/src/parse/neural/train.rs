@@ -138,7 +138,7 @@ fn first_guesses(
     }
     let (alone, settings) = (
         Lessons { gold, silver: None },
-        TaggerSettings { seed: settings.seed, ..Default::default() },
+        TaggerSettings { seed: settings.seed, bytes: 3 << 19, ..Default::default() },
     );
     let (tagger, held_out) = parallel::join(
         || Tagger::train(alone, &settings, watch),
