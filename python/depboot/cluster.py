@@ -83,7 +83,9 @@ def spread(
             "Their logs say more."
         ) from error
     except (CancelledError, CommClosedError) as error:
-        raise DepbootError(f"The cluster was lost ({error}). Check it, and run again.") from error
+        raise DepbootError(
+            "The Dask scheduler was lost, or cancelled the work. Check it, and run again."
+        ) from error
 
 
 def _in_order(client: Any, tasks: Iterable[Callable[[], Result]]) -> Generator[Result]:

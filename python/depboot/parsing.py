@@ -59,8 +59,9 @@ def parse(
             text_column=text_column,
             progress=progress,
         )
-        # The transition parser is done with a whole block sooner than that could be cut up.
-        pieces = blocks if model.kind == "transition" else _pieces(blocks)
+        # Cutting would slow the transition parser, whose output never depends on the blocks.
+        whole = model.kind == "transition" and runner.client is None
+        pieces = blocks if whole else _pieces(blocks)
         with spread(partial(_parse, kept, confidence), model, pieces, runner) as parses:
             for parsed in parses:
                 writer.write(parsed)
