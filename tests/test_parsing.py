@@ -121,7 +121,8 @@ def test_old_confidence_does_not_outlive_its_parse(model_of, few_dev):
 @pytest.mark.parametrize("parser", PARSERS)
 def test_confidence_is_calibrated_on_unseen_sentences(model_of, held_out, parser):
     gold = held_out[:300]
-    parsed = model_of(parser).parse(gold, confidence=True).words
+    model = model_of(parser, epochs=20) if parser == "neural" else model_of(parser)
+    parsed = model.parse(gold, confidence=True).words
     said = parsed["misc"].str.extract(r"Conf=([\d.]+)").cast(float).to_numpy()
     right = (parsed[ARCS] == gold.words[ARCS]).to_numpy().all(axis=1)
     bins = np.minimum(said * 10, 9).astype(int)

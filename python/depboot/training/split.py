@@ -31,6 +31,8 @@ class Split:
 
     @staticmethod
     def of(whole: Treebank, dev: Treebank | None, recipe: Recipe, runner: Runner) -> "Split":
+        # Counts the labels now, since the part that is learned first may stay under the limit.
+        whole.to_corpus(["deprel"])
         train = whole
         if recipe.given_tags:
             for treebank in (whole, *([dev] if dev else [])):
