@@ -68,9 +68,7 @@ def test_keep_holds_what_is_decided_and_completes_the_rest(any_model, few_dev, k
     assert parsed.words["upos"].null_count() == parsed.words["deprel"].null_count() == 0
 
 
-def test_a_kept_root_label_decides_the_root(any_model, few_dev, request):
-    if any_model.kind == "neural":
-        request.applymarker(pytest.mark.xfail(reason="its decoder does not look at given labels"))
+def test_a_kept_root_label_decides_the_root(any_model, few_dev):
     labelled = few_dev.with_analysis(few_dev.to_corpus(["deprel"]))
     parsed = any_model.parse(labelled, keep="heads")
     assert parsed.words["deprel"].equals(few_dev.words["deprel"])

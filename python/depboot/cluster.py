@@ -56,14 +56,20 @@ def spread(
     shared: Shared,
     items: Iterable[Item],
     runner: Runner,
+    *,
+    ahead: bool = False,
 ) -> Iterator[Iterator[Result]]:
     """`work(shared, item, runner)` for each item, in order: on the runner's cluster, or else here.
 
     On a cluster, `shared` travels to each worker once, `items` are drawn only a little ahead of
     the results, and `work` gets a silent runner of one thread. The items of a worker that dies
-    are done again by another.
+    are done again by another. Here, `ahead` lets the work go on while the caller reads and writes.
     """
     client = runner.client
+    if client is None and ahead and runner.width(_LANES) > 1:
+        with runner.lanes(_LANES) as lanes:
+            yield _results((lanes.submit(work, shared, item, runner) for item in items), _LANES + 1)
+        return
     if client is None:
         yield (work(shared, item, runner) for item in items)
         return

@@ -62,7 +62,9 @@ def parse(
         # Cutting would slow the transition parser, whose output never depends on the blocks.
         whole = model.kind == "transition" and runner.client is None
         pieces = blocks if whole else _pieces(blocks)
-        with spread(partial(_parse, kept, confidence), model, pieces, runner) as parses:
+        # An encoder could not be interrupted on another thread, and leaves no time to gain.
+        work = partial(_parse, kept, confidence)
+        with spread(work, model, pieces, runner, ahead=model.context is None) as parses:
             for parsed in parses:
                 writer.write(parsed)
     for note in writer.notes:

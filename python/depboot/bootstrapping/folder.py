@@ -7,7 +7,7 @@ import os
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,23 +56,42 @@ def digest(thing: Any) -> Any:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+@dataclass
+class _Start:
+    """Clearing what an earlier run left is put off, so that bad input destroys nothing."""
+
+    clear: Callable[[], None] | None = None
+    stale: bool = False
+    """Whether the stages on disk are another run's."""
+
+
 class Folder:
     """Where stages are kept. One without a path keeps nothing."""
 
-    def __init__(self, path: Path | None = None, encoder: Encoder | None = None) -> None:
-        self.path, self._encoder = path, encoder
+    def __init__(
+        self,
+        path: Path | None = None,
+        encoder: Encoder | None = None,
+        start: _Start | None = None,
+        *,
+        finished: bool = False,
+    ) -> None:
+        self.path, self.finished = path, finished
+        self._encoder, self._start = encoder, start or _Start()
         self._lasting: set[str] = set()
         self._prefix = ""
+
+    def begin(self) -> None:
+        """Clears away the earlier run. Storing a stage does so too."""
+        if self._start.clear:
+            self._start.clear()
+            self._start.clear, self._start.stale = None, False
 
     def within(self, name: str) -> "Folder":
         """The same folder, for work whose stages have the same names as other work's."""
         inner = copy.copy(self)
         inner._prefix += f"{name}-"
         return inner
-
-    @property
-    def finished(self) -> bool:
-        return self.path is not None and (self.path / RESULTS).exists()
 
     def stage(self, name: str, kind: type[T], work: Callable[[], T], *, lasting: bool = False) -> T:
         """The result of `work`, done now or by an earlier run with the same settings.
@@ -91,13 +110,14 @@ class Folder:
             return result
         result = work()
         data = _encode(result)
+        self.begin()
         with atomic(path) as file:
             file.writelines([hashlib.sha256(data).digest(), data])
         return result
 
     def stored(self, name: str) -> bytes | None:
         """What an earlier run kept of a stage, if that is whole."""
-        if self.path is None or not (path := self._file(name)).exists():
+        if self.path is None or self._start.stale or not (path := self._file(name)).exists():
             return None
         stored = path.read_bytes()
         checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
@@ -171,15 +191,15 @@ def open_folder(
             raise DepbootError(
                 f"{path} holds a finished run{reason}. Choose another folder, or add --overwrite."
             )
-        if changed or overwrite:
-            for output in outputs:
-                output.unlink()
-        work.mkdir(exist_ok=True)
-        for stale in [*work.glob(".*.part"), *path.glob(".*.part")]:
-            stale.unlink()
-        if not set(changed) <= _FREE_TO_CHANGE:
-            for stale in work.glob("*.stage"):
-                stale.unlink()
-        with atomic(record) as file:
-            file.write(json.dumps(ours, indent=1).encode())
-        yield Folder(path, encoder)
+        stale = not set(changed) <= _FREE_TO_CHANGE
+
+        def begin() -> None:
+            work.mkdir(exist_ok=True)
+            drafts = [*work.glob(".*.part"), *path.glob(".*.part")]
+            for file in [*outputs, *drafts, *(work.glob("*.stage") if stale else ())]:
+                file.unlink()
+            with atomic(record) as out:
+                out.write(json.dumps(ours, indent=1).encode())
+
+        finished = (path / RESULTS).exists() and not overwrite
+        yield Folder(path, encoder, _Start(begin, stale), finished=finished)

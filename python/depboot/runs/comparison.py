@@ -103,6 +103,7 @@ def experiment(
         about = {"format": FORMAT, "title": grid.spec.title, "settings": settings}
         done = Experiment(about | figures(grid, results))
         if output:
+            folder.begin()
             done.save(output)
         return done
 

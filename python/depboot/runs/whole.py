@@ -140,6 +140,7 @@ def bootstrap(
         material = Material(sources, split, tested, folder, runner)
         # Faults in the raw text should come to light before anything is trained.
         _ = material.tallies
+        folder.begin()
         study = Study(split, recipe, material, folder, runner, budget)
         outcome = method.run(study)
         finished: dict[str, Model] = {}

@@ -18,7 +18,10 @@ from depboot.training.labels import Oracle, reduce_labels, with_hints
 
 _RESUME_SETTINGS: dict[str, object] = {"effort": 0.3, "pace": 0.3}
 _ENCODER_SETTINGS: dict[str, object] = {
-"shape": {"input": 256, "units": 192}, "pace": 0.5, "feature_dropout": 0.5, "tag_dropout": 0.5,
+    "shape": {"input": 256, "units": 192},
+    "pace": 0.5,
+    "feature_dropout": 0.5,
+    "tag_dropout": 0.5,
 }
 
 

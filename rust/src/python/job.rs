@@ -1,5 +1,6 @@
 //! Running core code from Python: on threads of its own, with progress, and stopped by Ctrl-C.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -27,6 +28,21 @@ impl Job {
     }
 }
 
+/// Turns a panic into an error. Stored indices are checked as they are used, so a model that was
+/// changed along with its checksum ends up here.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Invalid(format!(
+            "internal error ({}); unless the model file was edited, this is a fault in depboot",
+            cause.unwrap_or("no cause given")
+        )))
+    })
+}
+
 impl Job {
     /// Runs `work` in a fresh pool, which a later fork cannot break, while this thread attends to
     /// signals and the progress callback. An exception from either stops the work.
@@ -50,11 +66,10 @@ impl Job {
             let (sender, receiver) = mpsc::channel();
             let outcome = pool.in_place_scope(|scope| {
                 let watch = &watch;
-                scope.spawn(move |_| drop(sender.send(work(watch))));
+                scope.spawn(move |_| drop(sender.send(guarded(|| work(watch)))));
                 loop {
                     match receiver.recv_timeout(POLL) {
                         Ok(result) => return result.map_err(PyErr::from),
-                        // The work panicked, and the scope passes that on.
                         Err(RecvTimeoutError::Disconnected) => return Err(Error::Stopped.into()),
                         Err(RecvTimeoutError::Timeout) => {
                             Python::attach(attend).inspect_err(|_| watch.stop())?
@@ -75,7 +90,7 @@ impl Job {
         work: impl FnOnce(&Watch) -> Result<T> + Send,
     ) -> PyResult<T> {
         if words < FEW_WORDS {
-            Ok(py.detach(|| work(&Watch::default()))?)
+            Ok(py.detach(|| guarded(|| work(&Watch::default())))?)
         } else {
             self.run(py, work)
         }

@@ -21,7 +21,8 @@ macro_rules! stored_class {
 
             #[staticmethod]
             fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
-                Ok(py.detach(|| $crate::store::from_bytes::<$model>(data))?.into())
+                let load = || $crate::store::from_bytes::<$model>(data);
+                Ok(py.detach(|| $crate::python::job::guarded(load))?.into())
             }
 
             fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
@@ -72,6 +73,8 @@ fn settings<T: DeserializeOwned + Default>(
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // Panics reach Python as errors, so they need not be printed as well.
+    std::panic::set_hook(Box::new(|_| ()));
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("UNKNOWN", crate::corpus::UNKNOWN)?;
     module.add("ALTERNATIVES", crate::parse::WIDTH)?;

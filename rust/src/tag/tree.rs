@@ -101,7 +101,11 @@ impl TagTree {
     #[inline(always)]
     pub fn best(&self, scores: &[i32], allowed: Option<&[bool]>) -> u32 {
         let mut branch = &self.branches[0];
-        while !branch.next.is_empty() {
+        // Bounded, so that a tampered model cannot lead in circles.
+        for _ in 0..self.branches.len() {
+            if branch.next.is_empty() {
+                break;
+            }
             let (mut best, end) = (i64::MIN, branch.next.end as usize);
             for first in span(&branch.next).step_by(GROUP) {
                 for (at, option) in (first..).zip(&self.branches[first..first + GROUP]) {

@@ -21,6 +21,8 @@ const BLOCK_WORDS: usize = 4000;
 const BATCH_WORDS: usize = 300;
 /// Less likely arcs are not worth listing as alternatives.
 const MIN_PROBABILITY: f32 = 0.01;
+/// Outweighs any score, where a given label belongs only on roots or only on other words.
+const GIVEN_LABEL_WEIGHT: f32 = 1e3;
 
 #[derive(Clone, Copy)]
 struct Analysis {
@@ -34,6 +36,7 @@ struct Task<'a> {
     corpus: &'a Corpus,
     inputs: Inputs<'a>,
     given: Vec<Tag>,
+    given_labels: Vec<u32>,
     scored: bool,
 }
 
@@ -76,6 +79,13 @@ impl Task<'_> {
                 for (&index, rows) in sentences.iter().zip(&batch.sentences) {
                     let words = corpus.sentence(index);
                     let mut scores = pass.arc_scores(rows.clone());
+                    for (at, &label) in self.given_labels[words.clone()].iter().enumerate() {
+                        if label != UNKNOWN {
+                            let fit =
+                                |on_root| f32::from(stored.scheme.allows(label as usize, on_root));
+                            scores.row_mut(at)[0] += GIVEN_LABEL_WEIGHT * (fit(true) - fit(false));
+                        }
+                    }
                     let tree = best_tree(
                         &scores.values,
                         &corpus.head[words.clone()],
@@ -141,8 +151,14 @@ impl Parser for NeuralParser {
             None => corpus.clone(),
         };
         let inputs = Inputs::new(&seen, &self.index, stored.vectors.as_deref());
-        let task =
-            Task { parser: self, corpus, inputs, given: stored.tagset.given(corpus), scored };
+        let task = Task {
+            parser: self,
+            corpus,
+            inputs,
+            given: stored.tagset.given(corpus),
+            given_labels: stored.scheme.encode(corpus),
+            scored,
+        };
         let analyses =
             parallel::map_sentences(corpus, BLOCK_WORDS, watch, |block| task.block(block))?;
         let arcs: Vec<_> = analyses.iter().map(|word| word.arc).collect();
