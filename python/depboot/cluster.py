@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 
 _AHEAD = 2
 """Items under way for each of the cluster's threads: one at work, and one waiting."""
+_LANES = 2
+"""On one machine: while one block passes through a step that has only one thread, another runs."""
 
 
 @contextmanager
@@ -68,7 +70,9 @@ def spread(
     client = runner.client
     if client is None and ahead and runner.width(_LANES) > 1:
         with runner.lanes(_LANES) as lanes:
-            yield _results((lanes.submit(work, shared, item, runner) for item in items), _LANES + 1)
+            yield _in_order(
+                (lanes.submit(work, shared, item, runner) for item in items), lambda: _LANES + 1
+            )
         return
     if client is None:
         yield (work(shared, item, runner) for item in items)
@@ -80,8 +84,8 @@ def spread(
         if not client.nthreads():
             runner.listener.note("The cluster has no workers yet. Waiting for one.")
         with _on_every_worker(client, shared) as name:
-            tasks = (_task(work, name, item) for item in items)
-            with closing(_in_order(client, tasks)) as results:
+            tasks = (client.submit(_task(work, name, item), pure=False) for item in items)
+            with closing(_in_order(tasks, lambda: _room_on(client))) as results:
                 yield results
     except KilledWorker as error:
         raise DepbootError(
@@ -94,15 +98,22 @@ def spread(
         ) from error
 
 
-def _in_order(client: Any, tasks: Iterable[Callable[[], Result]]) -> Generator[Result]:
-    """Closing it lets go of the futures, and Dask then drops their work."""
+def _in_order(futures: Iterable[Any], room: Callable[[], int]) -> Generator[Any]:
+    """Their results, drawing no more futures ahead than there is `room` for.
+
+    Closing it lets go of the futures, and Dask then drops their work.
+    """
     pending = deque[Any]()
-    for task in tasks:
-        pending.append(client.submit(task, pure=False))
-        while len(pending) >= _AHEAD * max(1, sum(client.nthreads().values())):
+    for future in futures:
+        pending.append(future)
+        while len(pending) >= room():
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
+
+
+def _room_on(client: Any) -> int:
+    return _AHEAD * max(1, int(sum(client.nthreads().values())))
 
 
 @contextmanager

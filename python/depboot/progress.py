@@ -38,15 +38,12 @@ class Runner:
     @contextmanager
     def job(self, title: str) -> Iterator[Job]:
         """A job for one native call, shown under `title`."""
-        abandoned = getattr(_lane, "abandoned", threading.Event())
         with self.listener.task(title) as progress:
+            yield Job(self.threads, _stoppable(progress))
 
-            def report(fraction: float) -> None:
-                if abandoned.is_set():
-                    raise CancelledError
-                progress(fraction)
-
-            yield Job(self.threads, report)
+    def unseen_job(self) -> Job:
+        """A job for calls too small or too many to show."""
+        return Job(self.threads, _stoppable(lambda fraction: None))
 
     def width(self, most: int) -> int:
         """How many pieces of work to run side by side."""
@@ -69,3 +66,14 @@ class Runner:
     def silent(self) -> "Runner":
         """The same threads, for steps too small or too many to show."""
         return replace(self, listener=Listener())
+
+
+def _stoppable(progress: Callable[[float], None]) -> Callable[[float], None]:
+    abandoned = getattr(_lane, "abandoned", None)
+
+    def report(fraction: float) -> None:
+        if abandoned and abandoned.is_set():
+            raise CancelledError
+        progress(fraction)
+
+    return report

@@ -143,7 +143,7 @@ class Model:
 
     def analyse(self, corpus: Corpus, runner: Runner, scored: bool = False) -> Corpus:
         """`parse` on integer columns: fills in whatever `corpus` leaves unknown."""
-        job = Job(runner.threads)
+        job = runner.unseen_job()
         parsed = self.attach(corpus, job, scored)
         return self.lemmatizer.lemmatize(job, parsed) if self.lemmatizer else parsed
 

@@ -86,12 +86,12 @@ class Learner:
         if silver and tagger and teach_tagger:
             with self.runner.job(f"{title}: tagger") as job:
                 tagger = native.Tagger.train(job, self._gold, silver, seed=recipe.seed)
-        with self.runner.silent.job(title) as job:
-            if silver and tagger:
-                # A parser should learn from the tags that it will be given.
-                silver = tagger.tag(job, silver.without_tags())
-            if silver and guesser:
-                silver = with_hints(silver, guesser.guess(job, self._guessable(silver)))
+        job = self.runner.unseen_job()
+        if silver and tagger:
+            # A parser should learn from the tags that it will be given.
+            silver = tagger.tag(job, silver.without_tags())
+        if silver and guesser:
+            silver = with_hints(silver, guesser.guess(job, self._guessable(silver)))
         parser: native.NeuralParser | native.GraphParser | native.TransitionParser
         context = None
         if recipe.encoder is not None:
