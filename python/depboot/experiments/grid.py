@@ -1,5 +1,6 @@
 """The runs of an experiment. Each is a small value that any process can turn into its result."""
 
+import gc
 import hashlib
 import json
 import threading
@@ -187,6 +188,8 @@ class Grid:
             sources = Sources(() if cell.corpus is None else raw[cell.corpus], (), *reading)
             bench.corpus = cell.corpus
             bench.material = Material(sources, bench.split, bench.test, folder, runner)
+        # Python cannot see how much memory the last run's native objects hold.
+        gc.collect()
         recipe = Recipe(
             method.kind,
             setting.seed,

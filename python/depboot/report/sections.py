@@ -57,10 +57,10 @@ def curves(steps: Sequence[Figures]) -> dict[str, list[tuple[float, float]]]:
     return lines
 
 
-SELECTION_HEADERS = ("Parsed", "Mean length", "Agreed %", "Added", "Mean length", "Arcs kept %")
+SELECTION_HEADERS = ("Parsed", "Length", "Agreed %", "Added", "Length", "Arcs %")
 SELECTION_NOTE = (
-    "Sentences that were parsed, and added in all iterations. Agreed: the share of parsed "
-    "sentences to which the labellers gave the same tree."
+    "Sentences parsed, and added over all iterations, with their mean length. Agreed: parsed "
+    "sentences with the same tree from all labellers. Arcs: added words that kept their head."
 )
 
 
