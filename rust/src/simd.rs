@@ -36,3 +36,11 @@ pub fn prefetch<T>(address: *const T) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// Asks for all of a small value.
+#[inline(always)]
+pub fn prefetch_whole<T>(value: &T) {
+    for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+        prefetch(std::ptr::from_ref(value).wrapping_byte_add(offset));
+    }
+}

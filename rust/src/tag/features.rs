@@ -5,6 +5,7 @@ use crate::corpus::Corpus;
 use crate::learn::{Scorer, conjoin};
 use crate::lexicon::{WordType, running_hashes};
 use crate::parallel;
+use crate::simd::{prefetch_whole, vectorized};
 
 const OWN: usize = 13;
 const NEAR: usize = 5;
@@ -69,7 +70,7 @@ pub struct Profiles<K> {
 impl<K: Copy + Default + Send + Sync> Profiles<K> {
     pub fn new(corpus: &Corpus, scorer: &(impl Scorer<Key = K> + Sync)) -> Self {
         let parts = parallel::map(corpus.types().chunks(4096), |types| {
-            crate::simd::vectorized(
+            vectorized(
                 #[inline(always)]
                 || {
                     let mut profiles = Vec::with_capacity(types.len());
@@ -87,6 +88,12 @@ impl<K: Copy + Default + Send + Sync> Profiles<K> {
     #[inline(always)]
     fn at(&self, forms: &[u32], at: usize) -> &Profile<K> {
         forms.get(at).map_or(&self.outside, |&form| &self.types[form as usize])
+    }
+
+    /// Starts to load the profile of a form that is coming up.
+    #[inline(always)]
+    pub fn prefetch(&self, form: u32) {
+        prefetch_whole(&self.types[form as usize]);
     }
 
     /// The fixed features of each word of a sentence, given its dictionary `entries`. Whole

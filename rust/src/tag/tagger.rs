@@ -186,7 +186,8 @@ impl Tagger {
                 #[inline(always)]
                 || {
                     for words in block.map(|sentence| corpus.sentence(sentence)) {
-                        let forms = &corpus.form().codes[words.clone()];
+                        let (forms, coming) =
+                            corpus.form().codes[words.start..].split_at(words.len());
                         let entries = &entries[words.clone()];
                         let given = given.get(words).unwrap_or_default();
                         let filled =
@@ -196,6 +197,9 @@ impl Tagger {
                         for at in 0..forms.len() {
                             if let Some(keys) = fixed.keys.get(at + 1) {
                                 self.weights.prefetch_rows(keys);
+                            }
+                            if let Some(&form) = coming.get(at) {
+                                profiles.prefetch(form);
                             }
                             let recent =
                                 profiles.history(&self.weights, forms, entries, at, history);

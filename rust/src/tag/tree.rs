@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::TagSet;
 
 /// Options are compared this many at a time, since loops of varying length stall the processor.
-const GROUP: usize = 6;
+const GROUP: usize = 8;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Branch {
@@ -108,6 +108,7 @@ impl TagTree {
             }
             let (mut best, end) = (i64::MIN, branch.next.end as usize);
             for first in span(&branch.next).step_by(GROUP) {
+                let mut ranked = [i64::MIN; GROUP];
                 for (at, option) in (first..).zip(&self.branches[first..first + GROUP]) {
                     let open = allowed.is_none_or(|allowed| {
                         at < end
@@ -115,9 +116,10 @@ impl TagTree {
                                 .iter()
                                 .any(|&tag| allowed[tag as usize])
                     });
-                    let ranked = i64::from(scores[option.class as usize]) << 32 | at as i64;
-                    best = select_unpredictable(open & (at < end) & (ranked > best), ranked, best);
+                    let rank = i64::from(scores[option.class as usize]) << 32 | at as i64;
+                    ranked[at - first] = select_unpredictable(open & (at < end), rank, i64::MIN);
                 }
+                best = best.max(ranked.into_iter().fold(i64::MIN, i64::max));
             }
             branch = &self.branches[best as u32 as usize];
         }

@@ -9,6 +9,7 @@ use super::morphology::{Morphology, Tags, tag_codes};
 use super::state::NONE;
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::lexicon::{hash_text, mix};
+use crate::simd::prefetch_whole;
 
 /// How far past the root a parser may look.
 const LOOKAHEAD: usize = 3;
@@ -82,6 +83,10 @@ impl<'a> Reader<'a> {
         let (reading, corpus, types) = (self.reading, self.corpus, self.corpus.types());
         self.words.clear();
         self.words.push(Word::default());
+        // The next sentence's words, more or less.
+        for &form in corpus.form().codes[rows.end..].iter().take(rows.len()) {
+            prefetch_whole(&types[form as usize]);
+        }
         let mut marks = 0;
         for row in reading.rows(rows) {
             let word = &types[corpus.form().codes[row] as usize];

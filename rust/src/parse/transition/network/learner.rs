@@ -15,11 +15,13 @@ const INPUT_RATE: f32 = 1.0;
 const OUTPUT_RATE: f32 = 1.0;
 /// The squared gradient that every row starts with, which keeps its first steps small.
 const INERTIA: f32 = 100.0;
-const UNIT_DROPOUT: f32 = 0.15;
+const UNIT_DROPOUT: f32 = 0.05;
 
 const TRAIT_DROPOUT: f32 = 0.15;
 /// Smaller errors are not worth an update.
 const SMALLEST_ERROR: f32 = 0.01;
+/// A network is surer of the trees that it learnt from than it should be of new ones.
+const SHARPNESS: f32 = 0.6;
 const SPREAD: f32 = 0.2;
 /// Lowering can undo a false alarm, but not a miss.
 const LIFTED_WEIGHT: f32 = 2.0;
@@ -99,7 +101,7 @@ impl NetworkLearner {
             traits: traits.iter().map(bytes).collect(),
             states: shorts(states, input_unit),
             outputs: shorts(outputs, output_unit),
-            unit: input_unit * output_unit,
+            unit: input_unit * output_unit * SHARPNESS,
         }
     }
 

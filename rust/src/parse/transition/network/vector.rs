@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-pub const HIDDEN: usize = 128;
+/// Twice as many units score about 0.6 LAS more, and parse at two thirds of the speed.
+pub const HIDDEN: usize = 64;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
