@@ -23,6 +23,15 @@ _ENCODER_SETTINGS: dict[str, object] = {
     "feature_dropout": 0.5,
     "tag_dropout": 0.5,
 }
+_AMPLE_WORDS = 200_000
+"""With this much tagged silver, a hidden layer serves the transition parser better."""
+
+
+def _is_ample(silver: Corpus) -> bool:
+    tagged = (silver.column("upos")[0] != native.UNKNOWN) | (
+        silver.column("xpos")[0] != native.UNKNOWN
+    )
+    return int(tagged.sum()) >= _AMPLE_WORDS
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,11 @@ class Learner:
             with self.runner.job(f"{title}: tagger") as job:
                 tagger = native.Tagger.train(job, self._gold, silver, seed=recipe.seed)
         job = self.runner.unseen_job()
-        if silver and tagger:
-            # A parser should learn from the tags that it will be given.
+        if silver and teach_tagger and recipe.parser == "transition" and _is_ample(silver):
+            # The hidden layer does best on the teacher's own tags.
+            settings["hidden"] = True
+        elif silver and tagger:
+            # A perceptron should learn from the tags that it will be given.
             silver = tagger.tag(job, silver.without_tags())
         if silver and guesser:
             silver = with_hints(silver, guesser.guess(job, self._guessable(silver)))
