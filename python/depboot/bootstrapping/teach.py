@@ -19,6 +19,8 @@ _KEPT_AT_ONCE = 50_000
 _STUDIED_WORDS = 2_000_000
 """The neural student reads about this many taught words, in as many passes as that takes."""
 _MOST_PASSES = 6
+_VOTES = {"neural": 1.0, "second": 1.0, "graph": 1.0, "transition": 0.5}
+"""The weaker parsers earn their votes by erring in other places than the neural ones."""
 _ENSEMBLE_GAIN = 2.0
 """More LAS than an ensemble adds to its first member."""
 
@@ -33,92 +35,89 @@ class Teach:
 
     def run(self, study: Study) -> Outcome:
         recipe, has_raw = study.recipe, len(study.pool) > 0
-        learners = _informed_learners(study)
-        titles = {"neural": "Neural", "graph": "Graph", "transition": "Transition"}
-        lessons = {"baseline": study.baseline_lesson()} | {
-            kind: Lesson(
-                f"{titles[kind]}, with classes" + " and vectors" * (kind == "neural"),
-                learner,
-                series="model" if kind == recipe.parser else _SERIES[kind],
-            )
-            for kind, learner in learners.items()
-        }
-        reseeded = study.learner(**vars(learners["neural"].recipe) | {"seed": recipe.seed ^ 1})
-        lessons["second"] = Lesson("Second neural teacher", reseeded, series="teacher")
-        # The slow ones go first, so that all finish at about the same time.
-        lessons = {key: lessons[key] for key in ("baseline", *_VOTES)}
-        wanted = {"baseline", "transition", recipe.parser}
+        lessons = _first_lessons(study)
+        needed = {"baseline", "transition", recipe.parser}
         if has_raw:
-            wanted |= {"neural"} if recipe.encoder else lessons.keys()
-        made = study.train_all({key: lessons[key] for key in lessons if key in wanted})
-        baseline, untaught, untaught_fast = (
-            made["baseline"],
-            made[recipe.parser],
-            made["transition"],
-        )
+            needed |= {"neural"} if recipe.encoder else set(_VOTES)
+        made = study.train_all({key: lessons[key] for key in lessons if key in needed})
+        baseline, untaught = made["baseline"], made[recipe.parser]
 
         others: dict[str, Candidate] = {}
         silver, facts = study.material.silver, {}
         gains, source = [("Raw text: word classes and vectors", baseline, untaught)], "Silver trees"
         if has_raw:
-            teacher, source = made["neural"], "Raw text: the teacher's parses"
             if recipe.encoder:
-                encoded = study.learner(**vars(teacher.recipe) | {"encoder": recipe.encoder})
-                name = "Teacher with the encoder"
-                others["teacher"] = study.train(name, encoded, series="teacher", lasting=True)
-                gains.append(("Encoder: in the teacher", teacher, others["teacher"]))
-                teacher = best_of(teacher, others["teacher"])
-            if teacher.las < made["neural"].las + _ENSEMBLE_GAIN:
-                made |= study.train_all({key: lessons[key] for key in lessons if key not in made})
-                teacher = best_of(_together(study, made), teacher)
-            if teacher.model.context:
-                source = "Encoder and raw text: the teacher's parses"
+                others["teacher"] = _with_encoder(study, made["neural"])
+                gains.append(("Encoder: in the teacher", made["neural"], others["teacher"]))
+            teacher = _best_teacher(study, lessons, made, others.get("teacher"))
+            source = "Encoder and raw text" if teacher.model.context else "Raw text"
+            source += ": the teacher's parses"
             taught = _teach(study, teacher.model)
             facts = {"teacher": teacher.name, "taught_words": taught.word_count}
             silver = Corpus.concat([taught, silver])
 
-        students = {
-            "fast": Lesson("Fast student", learners["transition"], silver, "fast", _TAGS_TOO)
+        # If the user's parser is the transition parser, the fast student is the only one.
+        pupils: dict[str, Lesson] = {
+            recipe.parser: _student(lessons[recipe.parser].learner, untaught, silver)
         }
-        if recipe.parser != "transition":
-            students = {"model": _student(learners[recipe.parser], untaught, silver)} | students
-        taught_models = study.train_all(students)
-        fast = taught_models["fast"]
-        student = taught_models.get("model", fast)
-        others["fast"] = best_of(untaught_fast, fast)
-        gains += [(source, untaught, student), (f"{source}, for fast", untaught_fast, fast)]
+        pupils["transition"] = Lesson("Fast student", lessons["transition"].learner, silver, "fast")
+        students = study.train_all(pupils)
+        student, fast = students[recipe.parser], students["transition"]
+        others["fast"] = best_of(made["transition"], fast)
+        gains += [(source, untaught, student), (f"{source}, for fast", made["transition"], fast)]
         return Outcome(baseline, best_of(baseline, untaught, student), others, facts, gains)
 
 
-_SERIES = {"neural": "teacher", "graph": "teacher", "transition": "fast"}
-_TAGS_TOO = {"teach_tagger": True}
-_VOTES = {"neural": 1.0, "second": 1.0, "graph": 1.0, "transition": 0.5}
-
-
-def _informed_learners(study: Study) -> dict[str, Learner]:
-    """Each kind of parser, with what the raw text tells about words."""
+def _first_lessons(study: Study) -> dict[str, Lesson]:
+    """The baseline, and each voter with what the raw text tells about words; slowest first."""
     recipe, material = study.recipe, study.material
-    return {
-        kind: study.learner(
+
+    def informed(name: str, kind: ParserKind, series: str, reseed: int = 0) -> Lesson:
+        learner = study.learner(
             parser=kind,
+            seed=recipe.seed ^ reseed,
             classes=recipe.classes or material.classes,
             vectors=(recipe.vectors or material.vectors) if kind == "neural" else None,
             encoder=None,
+            trusts_silver_tags=True,
             settings=recipe.settings if kind == recipe.parser else {},
         )
-        for kind in _SERIES
+        return Lesson(
+            name, learner, series="model" if kind == recipe.parser and not reseed else series
+        )
+
+    return {
+        "baseline": study.baseline_lesson(),
+        "neural": informed("Neural, with classes and vectors", "neural", "teacher"),
+        "second": informed("Second neural teacher", "neural", "teacher", reseed=1),
+        "graph": informed("Graph, with classes", "graph", "teacher"),
+        "transition": informed("Transition, with classes", "transition", "fast"),
     }
 
 
-def _together(study: Study, made: Mapping[str, Candidate]) -> Candidate:
-    """The weaker parsers earn their votes by erring in other places than the neural ones."""
-    model = ensemble([made[key].model for key in _VOTES], list(_VOTES.values()))
-    return study.score("Teacher ensemble", model, made["neural"].recipe, series="teacher")
+def _with_encoder(study: Study, neural: Candidate) -> Candidate:
+    learner = study.learner(**vars(neural.recipe) | {"encoder": study.recipe.encoder})
+    return study.train("Teacher with the encoder", learner, series="teacher", lasting=True)
+
+
+def _best_teacher(
+    study: Study,
+    lessons: Mapping[str, Lesson],
+    made: Mapping[str, Candidate],
+    encoded: Candidate | None,
+) -> Candidate:
+    first = made["neural"]
+    if encoded and encoded.las >= first.las + _ENSEMBLE_GAIN:
+        return encoded
+    voters = {**made, **study.train_all({key: lessons[key] for key in _VOTES if key not in made})}
+    model = ensemble([voters[key].model for key in _VOTES], list(_VOTES.values()))
+    together = study.score("Teacher ensemble", model, first.recipe, series="teacher")
+    return best_of(together, first, encoded or first)
 
 
 def _student(learner: Learner, untaught: Candidate, silver: Corpus) -> Lesson:
     if learner.recipe.parser != "neural":
-        return Lesson("Student", learner, silver, options=_TAGS_TOO)
+        return Lesson("Student", learner, silver)
     passes = min(max(_STUDIED_WORDS / silver.word_count, 1), _MOST_PASSES)
     continuing = learner.with_settings(effort=0.45, pace=0.7, silver_passes=passes, batch_words=500)
     return Lesson("Student", continuing, silver, options={"init": untaught.model})

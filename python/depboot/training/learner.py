@@ -48,6 +48,8 @@ class Recipe:
     label_first: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
     """Passed to the parser's trainer, such as `epochs`."""
+    trusts_silver_tags: bool = False
+    """The silver trees come from a better tagger, so ours learns from them too."""
     max_labels: int | None = None
     guesses: Corpus | None = None
     """More labelled words for the label guesser."""
@@ -80,23 +82,26 @@ class Learner:
         *,
         init: Model | None = None,
         title: str = "Training",
-        teach_tagger: bool = False,
     ) -> Model:
         """Trains on the gold trees and any `silver` ones, which may be partial.
 
         Args:
             init: A neural model to continue from.
-            teach_tagger: The perceptron tagger learns from the silver tags too.
         """
         recipe = self.recipe
         tagger, guesser, gold = self._front
         settings: dict[str, Any] = {"seed": recipe.seed, **recipe.settings}
         silver = silver.with_classes(recipe.classes) if silver else None
-        if silver and tagger and teach_tagger:
+        if silver and tagger and recipe.trusts_silver_tags:
             with self.runner.job(f"{title}: tagger") as job:
                 tagger = native.Tagger.train(job, self._gold, silver, seed=recipe.seed)
         job = self.runner.unseen_job()
-        if silver and teach_tagger and recipe.parser == "transition" and _is_ample(silver):
+        if (
+            silver
+            and recipe.trusts_silver_tags
+            and recipe.parser == "transition"
+            and _is_ample(silver)
+        ):
             # The hidden layer does best on the teacher's own tags.
             settings["hidden"] = True
         elif silver and tagger:
@@ -138,7 +143,7 @@ class Learner:
         """What `model` would be had it learned from all our gold trees, and `silver`."""
         if self.recipe.parser == "neural":
             return self.resume(model, title=title)
-        return self.fit(silver, title=title, teach_tagger=True)
+        return self.fit(silver, title=title)
 
     def with_settings(self, **settings: object) -> "Learner":
         """The same learner with other settings for the parser, sharing what has been computed."""
