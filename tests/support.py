@@ -20,7 +20,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resourc
 
 def quick(parser):
     """Options for `train` that take a moment."""
-    return {"parser": parser, "epochs": 4, "threads": 1}
+    return {"parser": parser, "epochs": 16 if parser == "neural" else 4, "threads": 1}
 
 
 class Recorder(Listener):
