@@ -29,7 +29,8 @@ def turkish(
         files = {file.name: file for file in metadata.files("turkish-treebanks") or ()}
     except metadata.PackageNotFoundError:
         raise DepbootError(
-            "The demo's sentences are not installed. Run: pip install 'depboot[demo]'"
+            "The demo's sentences are not installed. Install depboot with its extra `demo`: "
+            "in its source folder, run pip install '.[demo]'"
         ) from None
     wholes = [read(str(files[f"{domain}.conllu"].locate())) for domain in domains]
     parts = [

@@ -63,6 +63,8 @@ class Teach:
         pupils["transition"] = Lesson("Fast student", lessons["transition"].learner, silver, "fast")
         students = study.train_all(pupils)
         student, fast = students[recipe.parser], students["transition"]
+        if recipe.parser == "neural":
+            student = best_of(student, _back_on_gold(study, lessons["neural"].learner, student))
         others["fast"] = best_of(made["transition"], fast)
         gains += [(source, untaught, student), (f"{source}, for fast", made["transition"], fast)]
         return Outcome(baseline, best_of(baseline, untaught, student), others, facts, gains)
@@ -121,6 +123,14 @@ def _student(learner: Learner, untaught: Candidate, silver: Corpus) -> Lesson:
     passes = min(max(_STUDIED_WORDS / silver.word_count, 1), _MOST_PASSES)
     continuing = learner.with_settings(effort=0.45, pace=0.7, silver_passes=passes, batch_words=500)
     return Lesson("Student", continuing, silver, options={"init": untaught.model})
+
+
+def _back_on_gold(study: Study, learner: Learner, student: Candidate) -> Candidate:
+    """A short second training, which unlearns some of the teacher's mistakes."""
+    name, gentle = "Student, back on gold", learner.with_settings(effort=0.13, pace=0.17)
+    stage = f"{name}, after {student.silver.word_count if student.silver else 0:,} words"
+    model = study.fit(stage, gentle, init=student.model)
+    return study.score(name, model, learner.recipe, student.silver)
 
 
 def _teach(study: Study, model: Model) -> Corpus:
