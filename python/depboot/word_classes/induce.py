@@ -47,6 +47,7 @@ def classes(
     text_column: str = "text",
     format: Format | None = None,
     encoding: str = "utf-8",
+    threads: int | None = None,
     runner: Runner | None = None,
 ) -> Classes:
     """Sorts the words of raw text into classes.
@@ -71,7 +72,7 @@ def classes(
         min_confidence: For LDA: less probable arcs are not used.
         seed: For LDA; the other methods draw no random numbers.
     """
-    runner = runner or Runner()
+    runner = runner or Runner(threads)
     sizes = checked_sizes(method, size)
     require_range("min_count", min_count, 1, 10**9)
     require_range("seed", seed, 0, 2**63)
