@@ -52,7 +52,7 @@ def make_recipe(
         encoder,
         label_first,
         settings,
-        max_labels,
+        max_labels=max_labels,
     )
     if isinstance(encoder, PretrainedEncoder):
         with runner.listener.task("Loading the encoder"):
