@@ -62,7 +62,8 @@ def start(threads: int | None, quiet: bool, *, streams_to_stdout: bool = False) 
     Bars are left out when data streams into the same terminal.
     """
     if threads is not None:
-        os.environ["POLARS_MAX_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
+        for library in ("POLARS_MAX", "OPENBLAS_NUM", "OMP_NUM"):
+            os.environ[f"{library}_THREADS"] = str(threads)
     if quiet:
         return Runner(threads, Listener())
     draws = sys.stderr.isatty() and not (streams_to_stdout and sys.stdout.isatty())

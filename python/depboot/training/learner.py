@@ -1,7 +1,7 @@
 """One way of learning to tag and parse, on integer columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 
@@ -40,6 +40,7 @@ class Recipe:
 
     parser: ParserKind = "neural"
     seed: int = 0
+    _: KW_ONLY
     given_tags: bool = False
     classes: native.WordClasses | None = None
     vectors: native.WordVectors | None = None

@@ -42,16 +42,15 @@ def make_recipe(
     if isinstance(encoder, str | os.PathLike):
         encoder = PretrainedEncoder(os.fspath(encoder))
     settings = {} if epochs is None else {"epochs": epochs}
-    native_classes = classes.native if classes else None
     recipe = Recipe(
         parser,
         seed,
-        given_tags,
-        native_classes,
-        vectors,
-        encoder,
-        label_first,
-        settings,
+        given_tags=given_tags,
+        classes=classes.native if classes else None,
+        vectors=vectors,
+        encoder=encoder,
+        label_first=label_first,
+        settings=settings,
         max_labels=max_labels,
     )
     if isinstance(encoder, PretrainedEncoder):
