@@ -53,6 +53,9 @@ class Corpus(_Stored):
     def fingerprints(self) -> NDArray[np.uint64]:
         """A hash of each sentence that ignores case, punctuation and where words are cut."""
 
+    def originals(self) -> NDArray[np.uint32]:
+        """A number for each sentence, counting up from 0, which its copies share."""
+
     def select(self, sentences: Sequence[int]) -> Corpus: ...
     def alternatives(
         self,
@@ -225,6 +228,9 @@ class NeuralParser(_Stored):
         init: NeuralParser | None = None,
         **settings: object,
     ) -> NeuralParser: ...
+    def guess_tags(self, job: Job, corpus: Corpus) -> Corpus:
+        """The tags of the perceptron, before the network corrects them."""
+
     def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus:
         """Fills in tags as well as trees."""
 

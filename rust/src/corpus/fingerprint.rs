@@ -25,6 +25,16 @@ impl Corpus {
         };
         self.sentences().map(|words| self.form.codes[words].iter().fold(0, join)).collect()
     }
+
+    /// A number for each sentence, counting up from 0, which its copies share.
+    pub fn originals(&self) -> Vec<usize> {
+        let mut numbers = foldhash::HashMap::default();
+        let number = |print| {
+            let next = numbers.len();
+            *numbers.entry(print).or_insert(next)
+        };
+        self.fingerprints().into_iter().map(number).collect()
+    }
 }
 
 #[cfg(test)]

@@ -107,18 +107,23 @@ fn pool(ballots: &[Ballot], word: usize) -> Vec<Candidate> {
 }
 
 fn vote_on_tags(corpus: &Corpus, members: &[(&Corpus, f32)]) -> Corpus {
-    let tagset = TagSet::collect(members[0].0);
+    let tagset = TagSet::collect(members.iter().map(|member| member.0));
     let tags: Vec<Vec<u32>> = members.iter().map(|member| tagset.encode(member.0)).collect();
     let chosen = (0..corpus.word_count()).map(|word| {
-        let support = |tag: u32| -> f32 {
-            tags.iter()
-                .zip(members)
-                .filter(|(tags, _)| tags[word] == tag)
-                .map(|(_, member)| member.1)
-                .sum()
+        let proposed = tags.iter().zip(members).map(|(tags, member)| (tags[word], member.1));
+        let proposed = proposed.filter(|&(tag, _)| tag != UNKNOWN);
+        // The weight behind the whole tag, then that behind each of its columns.
+        let support = |tag: u32| {
+            proposed.clone().fold((0.0, 0.0), |(whole, parts), (other, weight)| {
+                let [ours, theirs] = [tag, other].map(|tag| tagset.tags[tag as usize]);
+                let shared = (0..3).filter(|&part| ours[part] == theirs[part]).count();
+                (whole + weight * f32::from(tag == other), parts + weight * shared as f32)
+            })
         };
-        let proposed = tags.iter().rev().map(|tags| tags[word]).filter(|&tag| tag != UNKNOWN);
-        proposed.max_by(|&a, &b| support(a).total_cmp(&support(b))).unwrap_or(UNKNOWN)
+        let ranked = proposed.clone().map(|(tag, _)| (support(tag), tag));
+        ranked
+            .reduce(|best, next| if next.0 > best.0 { next } else { best })
+            .map_or(UNKNOWN, |b| b.1)
     });
     tagset.annotate(corpus, &chosen.collect::<Vec<_>>())
 }
@@ -162,6 +167,19 @@ mod tests {
         )
         .unwrap();
         assert_eq!(planted::attachment_score(&gold, &voted), 1.0);
+        assert!((0..gold.word_count()).all(|word| voted.upos.get(word) == gold.upos.get(word)));
+    }
+
+    #[test]
+    fn a_weak_first_member_does_not_limit_the_tags() {
+        let gold = planted::treebank(20, 1);
+        let mut members = [3; 3].map(|never| member(&gold, never));
+        let all = |value| (0..gold.word_count()).map(|_| Some(value)).collect();
+        (members[0].upos, members[0].feats) = (all("X"), all("Weak=Yes"));
+        // The two others then differ in their features, and agree only on the part of speech.
+        members[2].feats = all("Odd=Yes");
+        let members = members.each_ref().map(|parse| (parse, 1.0));
+        let voted = vote(&gold.stripped(), &members, &Watch::default()).unwrap();
         assert!((0..gold.word_count()).all(|word| voted.upos.get(word) == gold.upos.get(word)));
     }
 }

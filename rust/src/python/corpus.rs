@@ -126,6 +126,10 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
         py.detach(|| self.0.fingerprints()).into_pyarray(py)
     }
 
+    fn originals<'py>(&self, py: Python<'py>) -> Array<'py, u32> {
+        PyArray1::from_iter(py, py.detach(|| self.0.originals()).into_iter().map(|number| number as u32))
+    }
+
     fn select(&self, py: Python<'_>, sentences: Vec<usize>) -> PyResult<Self> {
         require(sentences.iter().all(|&index| index < self.0.sentence_count()), "no such sentence")?;
         Ok(py.detach(|| self.0.select(&sentences)).into())

@@ -27,6 +27,10 @@ stored_class!(PyNeuralParser(NeuralParser) as "NeuralParser" {
         Ok(job.run(py, |watch| NeuralParser::train(lessons, vectors, init, &settings, watch))?.into())
     }
 
+    fn guess_tags(&self, py: Python<'_>, job: &Job, corpus: &PyCorpus) -> PyResult<PyCorpus> {
+        Ok(job.predict(py, corpus.0.word_count(), |watch| self.0.guess_tags(&corpus.0, watch))?.into())
+    }
+
     #[pyo3(signature = (job, corpus, scored=false))]
     fn parse(&self, py: Python<'_>, job: &Job, corpus: &PyCorpus, scored: bool) -> PyResult<PyCorpus> {
         Ok(job.predict(py, corpus.0.word_count(), |watch| self.0.parse(&corpus.0, scored, watch))?.into())

@@ -59,7 +59,7 @@ struct Course<'a> {
 impl<'a> Course<'a> {
     fn new(lessons: Lessons, settings: &'a TaggerSettings) -> Self {
         let (corpus, set) =
-            (learn::joined(lessons.gold, lessons.silver), TagSet::collect(lessons.gold));
+            (learn::joined(lessons.gold, lessons.silver), TagSet::collect([lessons.gold]));
         Self {
             gold_count: lessons.gold.sentence_count(),
             tree: TagTree::new(&set),

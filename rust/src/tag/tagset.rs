@@ -24,15 +24,17 @@ fn columns(corpus: &Corpus) -> [&Column; 3] {
 
 impl TagSet {
     /// A word counts as tagged if any of its three columns is filled.
-    pub fn collect(corpus: &Corpus) -> Self {
+    pub fn collect<'a>(corpora: impl IntoIterator<Item = &'a Corpus>) -> Self {
         let mut names: [Interner; 3] = Default::default();
         let mut counts: HashMap<Tag, usize> = HashMap::default();
-        for word in 0..corpus.word_count() {
-            let tag: Tag = std::array::from_fn(|part| {
-                columns(corpus)[part].get(word).map_or(UNKNOWN, |value| names[part].add(value))
-            });
-            if tag != [UNKNOWN; 3] {
-                *counts.entry(tag).or_default() += 1;
+        for corpus in corpora {
+            for word in 0..corpus.word_count() {
+                let tag: Tag = std::array::from_fn(|part| {
+                    columns(corpus)[part].get(word).map_or(UNKNOWN, |value| names[part].add(value))
+                });
+                if tag != [UNKNOWN; 3] {
+                    *counts.entry(tag).or_default() += 1;
+                }
             }
         }
         let mut tags: Vec<Tag> = counts.keys().copied().collect();

@@ -16,6 +16,8 @@ use crate::{parallel, store};
 
 /// Keeps the model file small, however much text is taught.
 const MAX_FEATURES: usize = 36_000;
+/// How many a model that is continued may add, though it is full.
+const NEW_FEATURES: usize = 2_000;
 /// The feature of the artificial word that stands for the root.
 const ROOT: u64 = 0;
 
@@ -50,12 +52,12 @@ fn annotation(corpus: &Corpus) -> [(&Column, Vec<Vec<u64>>); 5] {
 pub struct Vocabulary(#[serde(with = "store::raw")] Vec<u64>);
 
 impl Vocabulary {
-    /// The commonest features. One in a gold tree counts for several in silver ones.
+    /// All `earlier` features, and the commonest others. One in a gold tree counts for several in
+    /// silver ones.
     pub fn collect(gold: &Corpus, silver: Option<&Corpus>, earlier: &[u64]) -> Self {
         const GOLD_WEIGHT: usize = 3;
         const MIN_WEIGHT: usize = 2 * GOLD_WEIGHT;
-        let mut weights: HashMap<u64, usize> =
-            earlier.iter().map(|&feature| (feature, MIN_WEIGHT)).collect();
+        let mut weights: HashMap<u64, usize> = HashMap::default();
         weights.insert(ROOT, usize::MAX);
         for (corpus, weight) in
             [(gold, GOLD_WEIGHT)].into_iter().chain(silver.map(|silver| (silver, 1)))
@@ -75,10 +77,12 @@ impl Vocabulary {
                 }
             }
         }
+        earlier.iter().for_each(|feature| _ = weights.remove(feature));
         let mut kept: Vec<u64> =
             weights.keys().copied().filter(|feature| weights[feature] >= MIN_WEIGHT).collect();
         kept.sort_by_cached_key(|feature| (std::cmp::Reverse(weights[feature]), *feature));
-        kept.truncate(MAX_FEATURES);
+        kept.truncate(MAX_FEATURES.saturating_sub(earlier.len()).max(NEW_FEATURES));
+        kept.extend(earlier);
         kept.sort_unstable();
         Self(kept)
     }
@@ -185,5 +189,20 @@ impl<'a> Inputs<'a> {
             (column, values.iter().map(|features| rows(features)).collect())
         });
         Self { corpus, forms, annotation, vector_width: vectors.map_or(0, WordVectors::width) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::planted;
+
+    #[test]
+    fn a_full_vocabulary_keeps_its_features_and_takes_new_ones() {
+        let gold = planted::treebank(50, 1);
+        let earlier = Vec::from_iter(0..MAX_FEATURES as u64);
+        let fresh = Vocabulary::collect(&gold, None, &[]);
+        let grown = Vocabulary::collect(&gold, None, &earlier);
+        assert_eq!(grown.features(), [&earlier, &fresh.features()[1..]].concat());
     }
 }

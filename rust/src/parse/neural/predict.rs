@@ -141,6 +141,13 @@ impl Task<'_> {
     }
 }
 
+impl NeuralParser {
+    /// The tags of the perceptron, before the network corrects them.
+    pub fn guess_tags(&self, corpus: &Corpus, watch: &Watch) -> Result<Corpus> {
+        self.stored.tagger.as_ref().map_or(Ok(corpus.clone()), |tagger| tagger.tag(corpus, watch))
+    }
+}
+
 impl Parser for NeuralParser {
     /// Also fills in the tags, unless the parser was trained to read them.
     fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {

@@ -29,8 +29,8 @@ fn examples(corpus: &Corpus, silver: bool) -> Vec<Example> {
 }
 
 /// Four times the words get half the passes.
-fn default_epochs(words: usize, effort: f32) -> usize {
-    (effort * (30.0 * (50_000.0 / words as f32).sqrt()).clamp(8.0, 150.0)) as usize
+fn default_epochs(words: usize) -> f32 {
+    (30.0 * (50_000.0 / words as f32).sqrt()).clamp(8.0, 150.0)
 }
 
 /// All batches of a training run. Each holds sentences of like length, longest first.
@@ -38,10 +38,8 @@ pub fn batches(lessons: Lessons, settings: &Settings, rng: &mut Rng) -> Vec<Vec<
     let gold = examples(lessons.gold, false);
     let mut silver = lessons.silver.map_or_else(Vec::new, |silver| examples(silver, true));
     silver.shuffle(rng);
-    let epochs = settings
-        .epochs
-        .unwrap_or_else(|| default_epochs(lessons.gold.word_count(), settings.effort))
-        .max(1);
+    let full = settings.epochs.map_or(default_epochs(lessons.gold.word_count()), |n| n as f32);
+    let epochs = ((settings.effort * full) as usize).max(1);
     let mixed = epochs - (GOLD_FINISH * epochs as f32) as usize;
     let share = (silver.len() as f32 * settings.silver_passes / mixed as f32).ceil() as usize;
     let mut silver = silver.into_iter().cycle();

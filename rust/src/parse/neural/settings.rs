@@ -29,7 +29,7 @@ pub struct Settings {
     pub shape: Shape,
     /// Passes over the gold trees. By default, the smaller the treebank the more.
     pub epochs: Option<usize>,
-    /// Scales that default.
+    /// Scales the epochs, also where they are given.
     pub effort: f32,
     /// Scales the learning rates.
     pub pace: f32,

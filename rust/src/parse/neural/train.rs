@@ -186,7 +186,7 @@ impl NeuralParser {
             .into_iter()
             .chain(silver)
             .try_for_each(|corpus| super::check_input(corpus, context_width))?;
-        let (scheme, tagset) = (Scheme::collect(lessons)?, TagSet::collect(gold));
+        let (scheme, tagset) = (Scheme::collect(lessons)?, TagSet::collect([gold]));
         let attributes = Attributes::new(&tagset);
         let (tagger, seen) = first_guesses(lessons, settings, &watch.aside())?;
         let known = earlier.map_or(&[][..], |earlier| earlier.stored.vocabulary.features());
@@ -260,7 +260,7 @@ mod tests {
         let lessons = Lessons { gold: &gold, silver: None };
         let shape = Shape { input: 5, units: 4, layers: 2, arc: 3, label: 3, tag: 4 };
         let settings = Settings { shape, epochs: Some(1), ..Settings::default() };
-        let (scheme, tagset) = (Scheme::collect(lessons).unwrap(), TagSet::collect(&gold));
+        let (scheme, tagset) = (Scheme::collect(lessons).unwrap(), TagSet::collect([&gold]));
         let attributes = Attributes::new(&tagset);
         let vocabulary = Vocabulary::collect(&gold, None, &[]);
         let corpus =
