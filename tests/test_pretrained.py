@@ -1,7 +1,9 @@
 """A real encoder. `make test-pretrained` installs the extra and runs the marked tests."""
 
+import json
 import subprocess
 import sys
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -26,6 +28,14 @@ def test_a_missing_extra_is_named(monkeypatch, train):
         depboot.train(train[:20], encoder="any/encoder")
 
 
+def test_an_encoder_holds_only_json_values(tmp_path):
+    encoder = depboot.PretrainedEncoder(tmp_path / "absent", np.int64(2))
+    stored = {"name": str(tmp_path / "absent"), "layers": 2, "fingerprint": None}
+    assert json.loads(json.dumps(asdict(encoder))) == stored
+    with pytest.raises(depboot.DepbootError, match="cannot run -1 layers"):
+        depboot.PretrainedEncoder(SMALL, -1)
+
+
 def similarity(a, b):
     return (a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
 
@@ -45,6 +55,12 @@ def test_a_word_has_the_mean_vector_of_its_pieces():
     expected = np.stack([mixed[owners == word].mean(axis=0) for word in range(len(words))])
     _, found, _ = depboot.PretrainedEncoder(SMALL)([["a"] * 40, words, ["b"]])
     assert similarity(found, expected).min() > 0.999
+
+
+@pytest.mark.pretrained
+def test_a_stored_fingerprint_stays_valid():
+    pinned = depboot.PretrainedEncoder(SMALL).pinned(["kettle"])
+    assert pinned.fingerprint == "9d3d683e70fac546-625982ff39d9f071"
 
 
 @pytest.mark.pretrained
