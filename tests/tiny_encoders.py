@@ -93,6 +93,7 @@ FAMILIES = {
     "albert": (_ALBERT, BERT | {"embedding_size": 8}),
     "bart": (byte_level, _BART),
     "bert": (wordpiece, BERT | {"max_position_embeddings": 64}),
+    "convbert": (wordpiece, BERT),
     "deberta": (byte_level, BERT | _RELATIVE),
     "deberta-v2": (_DEBERTA, BERT | _RELATIVE),
     "distilbert": (wordpiece, {"dim": 16, "n_layers": 6, "n_heads": 2, "hidden_dim": 32}),

@@ -83,15 +83,23 @@ class Network:
         """A trial run, so that what cannot work fails now and not in the middle of training."""
         self._device = device
         self._model.to(device).eval()
-        trial = self.run([[4, 5, 6, 7, 8], [4, 5]], 0)
-        if not trial[0].isfinite().all():
+        trial, other = (self._run([[4, 5, 6, 7, 8], [4, 5]], pad)[1, :2] for pad in (0, 9))
+        if not trial.isfinite().all():
             raise DepbootError("It gives vectors that are not numbers. Get its weights again.")
+        # Convolutions, as in ConvBERT, reach past the attention mask.
+        self._sees_padding = not torch.allclose(trial, other, atol=1e-4)
         self.width: int = trial.shape[-1]
         self.vocabulary_size: int = self._config.vocab_size
         return self
 
     def run(self, texts: list[list[int]], padding: int) -> torch.Tensor:
         """The mean of the upper half of the layers: (texts, pieces of the longest, width)."""
+        if self._sees_padding:
+            alone = [self._run([text], padding)[0] for text in texts]
+            return torch.nn.utils.rnn.pad_sequence(alone, batch_first=True)
+        return self._run(texts, padding)
+
+    def _run(self, texts: list[list[int]], padding: int) -> torch.Tensor:
         rows = [torch.tensor(text) for text in texts]
         pad = torch.nn.utils.rnn.pad_sequence
         ids = pad(rows, batch_first=True, padding_value=padding)
