@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any, TypeAlias, TypeVar
 
 from depboot.errors import DepbootError
-from depboot.progress import Runner
+from depboot.progress import Runner, result_of
 
 Cluster: TypeAlias = Any
 """A `dask.distributed.Client`, or the address of a scheduler."""
@@ -83,6 +83,9 @@ def spread(
     try:
         if not client.nthreads():
             runner.listener.note("The cluster has no workers yet. Waiting for one.")
+        version = _version_probe()
+        for machine, theirs in client.run(version).items():
+            _require_version(machine, theirs, version())
         with _on_every_worker(client, shared) as name:
             tasks = (client.submit(_task(work, name, item), pure=False) for item in items)
             with closing(_in_order(tasks, lambda: _room_on(client))) as results:
@@ -107,9 +110,9 @@ def _in_order(futures: Iterable[Any], room: Callable[[], int]) -> Generator[Any]
     for future in futures:
         pending.append(future)
         while len(pending) >= room():
-            yield pending.popleft().result()
+            yield result_of(pending.popleft())
     while pending:
-        yield pending.popleft().result()
+        yield result_of(pending.popleft())
 
 
 def _room_on(client: Any) -> int:
@@ -135,12 +138,37 @@ def _on_every_worker(client: Any, shared: Any) -> Iterator[str]:
             client.unregister_worker_plugin(name)
 
 
+def _version_probe() -> Callable[[], str]:
+    """A closure, which travels as code and so runs where depboot is missing."""
+
+    def version() -> str:
+        try:
+            import depboot
+        except ImportError:
+            return "no depboot"
+        return f"depboot {depboot.__version__}"
+
+    return version
+
+
+def _require_version(worker: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        raise DepbootError(
+            f"The worker {worker} has {theirs}, and this machine {ours}. "
+            "Install the same version everywhere, and restart the workers."
+        )
+
+
 def _task(work: Callable[..., Result], name: str, item: Any) -> Callable[[], Result]:
     """A closure, because Dask would search arguments for tasks of its own."""
+    version = _version_probe()
+    ours = version()
 
     def depboot() -> Result:
         from distributed import get_worker
 
+        # A worker may have joined since the start.
+        _require_version(get_worker().address, version(), ours)
         return work(get_worker().plugins[name].shared, item, Runner(1))
 
     return depboot

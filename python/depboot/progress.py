@@ -3,13 +3,16 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from depboot._native import Job
 
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.1
 _lane = threading.local()
 """In a thread of `Runner.lanes`, `abandoned` is set once nobody waits for its work."""
 
@@ -66,6 +69,14 @@ class Runner:
     def silent(self) -> "Runner":
         """The same threads, for steps too small or too many to show."""
         return replace(self, listener=Listener())
+
+
+def result_of(future: "Future[T]") -> T:
+    """Waits in short spells, since Ctrl-C does not end a long wait on every system."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(_POLL_SECONDS)
+    return future.result()
 
 
 def _stoppable(progress: Callable[[float], None]) -> Callable[[float], None]:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from depboot._native import UNKNOWN
 from depboot.formats import Format
 from depboot.io import read
 from depboot.io.detection import suffix_of
+from depboot.io.stream import Drained, Location, as_path, open_input
 from depboot.model import Ensemble, Model, load
 from depboot.model.file import PARTS, starts_like_a_model
 from depboot.pretrained import PretrainedEncoder
@@ -136,8 +136,8 @@ def describe_model(model: Model) -> Info:
     return Info(facts, tables, (note,) if held_out else ())
 
 
-def _is_model_file(path: str | os.PathLike[str]) -> bool:
-    with Path(path).open("rb") as file:
+def _is_model_file(path: Location) -> bool:
+    with open_input(path) as file:
         return starts_like_a_model(file) or suffix_of(path) == ".depboot"
 
 
@@ -150,8 +150,10 @@ def info(
 ) -> Info:
     """Describes a treebank, a text, a model or word classes. A file's content tells which it is."""
     if isinstance(subject, str | os.PathLike):
-        # A pipe can be read only once, so only files are looked into first.
-        can_look = format is None and Path(subject).is_file() and suffix_of(subject) != ".parquet"
+        can_look = format is None and suffix_of(subject) != ".parquet"
+        if can_look and not ((path := as_path(subject)) and path.is_file()):
+            with open_input(subject) as pipe:
+                subject = Drained(os.fspath(subject), pipe.read())
         if can_look and _is_model_file(subject):
             subject = load(subject)
         elif can_look and is_class_file(subject, encoding):

@@ -15,6 +15,7 @@ from depboot.progress import Runner
 from depboot.segment import segment_text
 from depboot.training import Split
 from depboot.treebank import Treebank
+from depboot.treebank.render import predicted_side
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ class Material:
             blocks = (
                 [source] if isinstance(source, Treebank) else read_blocks(source, encoding=encoding)
             )
-            for block in blocks:
+            for block in map(predicted_side, blocks):
                 if len(block) and (block.heads == UNKNOWN).all():
                     raise DepbootError(
                         f"{block.source} has no heads, and --silver takes parsed trees. "

@@ -12,7 +12,7 @@ from depboot._native import UNKNOWN, Corpus
 from depboot.bootstrapping.pool import Offer
 from depboot.bootstrapping.study import Candidate, Study
 from depboot.model import Model
-from depboot.progress import Runner
+from depboot.progress import Runner, result_of
 from depboot.training import Learner
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Rounds:
                         return
                     round, training = waiting.popleft()
                     if training:
-                        training.result()
+                        result_of(training)
                     yield round
             finally:
                 own.learner = learner

@@ -16,7 +16,7 @@ from depboot.bootstrapping.shelf import Shelf
 from depboot.cluster import spread
 from depboot.model import Model, ParserKind
 from depboot.model.pipeline import blocks_of
-from depboot.progress import Runner
+from depboot.progress import Runner, result_of
 from depboot.scoring import evaluate
 from depboot.training import Learner, Recipe, Split
 
@@ -100,7 +100,7 @@ class Study:
                 key: lanes.submit(self.fit, one.name, one.learner, one.silver, **one.options)
                 for key, one in lessons.items()
             }
-            models = {key: fit.result() for key, fit in fits.items()}
+            models = {key: result_of(fit) for key, fit in fits.items()}
         return {
             key: self.score(
                 one.name, models[key], one.learner.recipe, one.silver, series=one.series

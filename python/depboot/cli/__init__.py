@@ -4,6 +4,7 @@ Command modules import the rest of depboot inside their functions, so that `--he
 `--threads` is known before polars starts.
 """
 
+import io
 import os
 import signal
 import sys
@@ -71,6 +72,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         # Unwinding removes half-written files.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file or a pipe gets UTF-8, like all output, and a terminal what it can show.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         build_app()(arguments)
         sys.stdout.flush()

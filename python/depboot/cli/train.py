@@ -34,7 +34,7 @@ def train(
     from depboot.model.file import to_bytes
     from depboot.training import train
 
-    inputs = [treebank, dev, training.classes, training.vectors]
+    inputs = [treebank, dev, init, training.classes, training.vectors]
     io.refuse_overwrite(output, *filter(None, inputs))
     # Opened first, so that a path that cannot be written is found before the training.
     with io.atomic(output) as file:

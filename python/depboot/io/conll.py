@@ -61,7 +61,7 @@ def _layout_of(lines: Lines, format: ConllFormat, pos: Pos, side: Side | None) -
     if format == "conllx":
         return replace(CONLLX, names=CONLLX.names[:usual]) if usual in (6, 8) else CONLLX
     if format == "conll09":
-        layout = conll09(pos, _predicted_pairs(lines, side))
+        layout = replace(conll09(pos, _predicted_pairs(lines, side)), side=side)
         return replace(layout, names=layout.names[:usual]) if usual in (12, 13) else layout
     at = int(lines.is_comment.argmax())
     if not (header := lines.text(at)).startswith(HEADER) or lines.is_row[:at].any():

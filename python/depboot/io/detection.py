@@ -25,6 +25,8 @@ SUFFIXES: dict[str, Format] = {
 }
 ANY_CONLL = ".conll"
 """In use for all of the CoNLL formats."""
+TABLES = (".csv", ".json", ".ods", ".xls", ".xlsx")
+"""Names that promise something other than CoNLL or prose."""
 
 _FIRST_ROW = re.compile(rb"^(?![ \t\r]*$|#|<).*", re.MULTILINE)
 _WORD_ROW = re.compile(
@@ -60,6 +62,11 @@ def detect(location: Location, format: Format | None, opening: bytes) -> Format:
             1,
             f"this is a CoNLL file, but its name says plain text. Rename it to end in .{seen} or "
             f"pass --format {seen}; to read it as plain text anyway, pass --format text.",
+        )
+    if not seen and suffix in (*TABLES, ".tsv"):
+        raise DepbootError(
+            f"{source} seems to be a table, and depboot reads those only as JSON Lines or Parquet. "
+            "Save it as one of these, or say what it holds with --format (text, jsonl)."
         )
     return named or seen or ("conllx" if suffix == ANY_CONLL else "text")
 

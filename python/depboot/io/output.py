@@ -1,13 +1,14 @@
 """Output that appears whole or not at all."""
 
 import errno
+import glob
 import gzip
 import os
 import shutil
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -19,39 +20,74 @@ _GZIP_LEVEL = 4  # higher levels take longer than parsing does, to save little
 
 
 @contextmanager
-def atomic(location: Location) -> Iterator[BinaryIO]:
+def atomic(location: Location, *, defer: ExitStack | None = None) -> Iterator[BinaryIO]:
     """Opens a binary file that takes the place of `location` when the block ends without error.
 
     Standard output (`None` or `-`), devices and pipes cannot be replaced, and are written directly.
+
+    Args:
+        defer: The file takes its place only when this stack closes, together with others.
     """
     path = as_path(location)
     if path is None:
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-        return
-    if str(path).startswith(_DESCRIPTORS) or (path.exists() and not path.is_file()):
+    elif str(path).startswith(_DESCRIPTORS) or (path.exists() and not path.is_file()):
         with path.open("ab") as file:
             yield file
-        return
+    else:
+        with ExitStack() as own, (defer or own).enter_context(_draft(path)).open("wb") as file:
+            yield file
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     if not target.parent.is_dir():
         raise DepbootError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
-    draft = target.with_name(f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.part")
+    name = target.name[:40]
+    remove_abandoned_drafts(target.parent, glob.escape(name))
+    draft = target.with_name(f".{name}.{uuid.uuid4().hex[:8]}.part")
     try:
-        with draft.open("xb") as file:
+        with draft.open("xb") as claim:
+            _lock(claim)
             if target.exists():
                 shutil.copymode(target, draft)
-            yield file
-        draft.replace(target)
+            yield draft
+            if sys.platform == "win32":
+                claim.close()
+            draft.replace(target)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EFBIG) or error.filename == str(draft):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_abandoned_drafts(folder: Path, pattern: str) -> None:
+    """Those that killed runs left, of outputs whose names match. A live run's are locked."""
+    for draft in folder.glob(f".{pattern}.{'[0-9a-f]' * 8}.part"):
+        with suppress(OSError):
+            with draft.open("rb+") as file:
+                abandoned = _lock(file)
+            if abandoned:
+                draft.unlink()
+
+
+def _lock(file: BinaryIO) -> bool:
+    """Whether the lock was had. Windows needs none, as it does not delete an open file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
 
 
 @contextmanager

@@ -8,10 +8,11 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import BinaryIO, TypeAlias, cast
 
 import numpy as np
 
@@ -32,19 +33,40 @@ def as_path(location: Location) -> Path | None:
 
 
 def name_of(location: Location) -> str:
-    return str(as_path(location) or "standard input")
+    """For messages and reports, which cannot hold the bytes of a name that is not UTF-8."""
+    return os.fsencode(as_path(location) or "standard input").decode(errors="backslashreplace")
+
+
+@dataclass(frozen=True)
+class Drained:
+    """What a pipe held, to be read more than once under the pipe's name."""
+
+    name: str
+    data: bytes
+
+    def __fspath__(self) -> str:
+        return self.name
+
+
+def open_input(location: Location) -> AbstractContextManager[BinaryIO]:
+    if isinstance(location, Drained):
+        return io.BytesIO(location.data)
+    path = as_path(location)
+    return nullcontext(sys.stdin.buffer) if path is None else path.open("rb")
 
 
 def fault(source: str, line: int, message: str) -> DepbootError:
     return DepbootError(f"{source}, line {line}: {message}")
 
 
-def encoding_fault(source: str, line: int, encoding: str = "UTF-8") -> DepbootError:
-    return fault(
-        source,
-        line,
-        f"this is not {encoding} text. Save the file as UTF-8, or name its encoding with "
-        "--encoding (for example utf-16, cp1252 or latin-1).",
+class EncodingError(DepbootError):
+    """Bytes that are no text in the encoding that was assumed."""
+
+
+def encoding_fault(source: str, line: int, encoding: str = "UTF-8") -> EncodingError:
+    return EncodingError(
+        f"{source}, line {line}: this is not {encoding} text. Save the file as UTF-8, or name its "
+        "encoding with --encoding (for example utf-16, cp1252 or latin-1)."
     )
 
 
@@ -106,7 +128,7 @@ def regroup(chunks: Iterable[Chunk], cut: Callable[[bytes], int]) -> Iterator[Ch
 def _read_bytes(location: Location, size: int, progress: Progress | None) -> Iterator[bytes]:
     path = as_path(location)
     with ExitStack() as stack:
-        file = sys.stdin.buffer if path is None else stack.enter_context(path.open("rb"))
+        file = stack.enter_context(open_input(location))
         if not hasattr(file, "peek"):
             file = io.BufferedReader(cast(io.RawIOBase, file))
         zipped = cast(io.BufferedReader, file).peek(2).startswith(b"\x1f\x8b")

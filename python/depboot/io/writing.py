@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast, get_args
 
+from depboot.errors import DepbootError
 from depboot.formats import ConllFormat, Format, Pos, Side
 from depboot.io import detection
 from depboot.io.output import atomic_content, refuse_overwrite
 from depboot.io.reading import Reader
-from depboot.io.stream import Location
+from depboot.io.stream import Location, name_of
 from depboot.progress import Runner
 from depboot.treebank import Treebank
 from depboot.treebank.render import converted, to_bytes
@@ -57,8 +58,14 @@ def write_blocks(
     Without `format`, the name decides (`.gz` too), or else the blocks keep the format they have.
     """
     detection.check_format(format, get_args(ConllFormat))
+    suffix = detection.suffix_of(path)
+    if format is None and suffix in (*detection.TABLES, ".jsonl", ".ndjson", ".parquet"):
+        raise DepbootError(
+            f"{name_of(path)} would hold CoNLL, which is not what its name says. End the name in "
+            ".conllu, or confirm the format with --to. In Python, a treebank's `words` is a table."
+        )
     with atomic_content(path) as file:
-        yield BlockWriter(file, detection.suffix_of(path), format, pos)
+        yield BlockWriter(file, suffix, format, pos)
 
 
 def convert(

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from depboot import _native as native
 from depboot.errors import DepbootError
+from depboot.io.stream import name_of, open_input
 from depboot.model.confidence import Confidence
 from depboot.model.context import Context, Encoder
 from depboot.model.pipeline import Ensemble, Model, ensemble
@@ -76,8 +77,8 @@ def load(path: str | os.PathLike[str], *, encoder: Encoder | None = None) -> Mod
     """
     if Path(path).is_dir():
         raise DepbootError(f"{path} is a folder. Name a model in it, such as model.depboot.")
-    with Path(path).open("rb") as file:
-        return _open(file, str(path), encoder)
+    with open_input(path) as file:
+        return _open(file if file.seekable() else io.BytesIO(file.read()), name_of(path), encoder)
 
 
 def from_bytes(data: bytes, *, encoder: Encoder | None = None) -> Model:

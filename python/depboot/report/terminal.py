@@ -1,7 +1,5 @@
 """Tables for the terminal, in which no text is taken for markup."""
 
-import io
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
@@ -21,8 +19,6 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_parts(parts: Iterable[RenderableType]) -> None:
     """Prints to standard output, with blank lines between."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     out = console()
     for at, part in enumerate(parts):
         out.line(min(at, 1))

@@ -74,6 +74,7 @@ def _by_group(marks: Mapping[str, Marks], groups: Integers, names: Sequence[str]
         ]
         for metric in ("UPOS", "UAS", "LAS")
     }
+    sizes = np.bincount(groups[marks["LAS"].eligible], minlength=len(names)).tolist()
     return [
         {
             "group": name,
@@ -81,5 +82,5 @@ def _by_group(marks: Mapping[str, Marks], groups: Integers, names: Sequence[str]
             **{metric: percent(right[at], total[at]) for metric, (right, total) in counts.items()},
         }
         for at, name in enumerate(names)
-        if (words := counts["UPOS"][1][at])
+        if (words := sizes[at])
     ]

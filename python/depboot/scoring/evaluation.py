@@ -6,6 +6,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from depboot._native import Corpus
 from depboot.errors import DepbootError
 from depboot.io import read
 from depboot.scoring import breakdowns, significance
@@ -13,6 +14,7 @@ from depboot.scoring.metrics import Score, mark_words, score_segmentation
 from depboot.scoring.pairing import Pairing
 from depboot.scoring.significance import Difference
 from depboot.treebank import Treebank
+from depboot.treebank.render import predicted_side
 from depboot.treebank.series import pl
 
 Trees: TypeAlias = Treebank | str | os.PathLike[str]
@@ -47,12 +49,20 @@ class Evaluation:
     sentences = _Percentage("Sentences")
 
     def __init__(
-        self, pairing: Pairing, punctuation: bool, full_labels: bool, train: Treebank | None
+        self,
+        pairing: Pairing,
+        train: Treebank | None,
+        *,
+        official: bool,
+        punctuation: bool = True,
+        full_labels: bool = False,
     ) -> None:
         self.punctuation, self.full_labels = punctuation, full_labels
         self.gold, self.system = pairing.gold.treebank, pairing.system.treebank
         self._pairing, self._train = pairing, train
-        self.marks = mark_words(pairing, punctuation=punctuation, full_labels=full_labels)
+        self.marks = mark_words(
+            pairing, punctuation=punctuation, full_labels=full_labels, official=official
+        )
         """By metric, which words count and which gold words are right."""
         self.scores: dict[str, Score] = score_segmentation(pairing) | {
             name: marks.score for name, marks in self.marks.items()
@@ -147,9 +157,17 @@ def evaluate(
     trees, seen = as_treebank(gold), None if train is None else as_treebank(train)
 
     def score(parse: Trees) -> Evaluation:
-        return Evaluation(Pairing(trees, as_treebank(parse)), punctuation, full_labels, seen)
+        pairing = Pairing(trees, predicted_side(as_treebank(parse)))
+        return Evaluation(
+            pairing, seen, official=True, punctuation=punctuation, full_labels=full_labels
+        )
 
     evaluation = score(system)
     if against is not None:
         evaluation.comparison = evaluation.compare(score(against), seed)
     return evaluation
+
+
+def score_annotated(gold: Treebank, parsed: Corpus, train: Treebank | None = None) -> Evaluation:
+    """For training and reports: scores a parse of the gold words, on what they have annotated."""
+    return Evaluation(Pairing(gold, gold.with_analysis(parsed)), train, official=False)

@@ -1,6 +1,7 @@
 """The scores of the CoNLL 2018 shared task (Zeman et al. 2018), and MaltEval's label score."""
 
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -62,6 +63,8 @@ class Marks:
     correct: Flags
     gold: Flags
     system: Flags
+    eligible: Flags
+    """The gold words that count if they are annotated."""
 
     @property
     def score(self) -> Score:
@@ -114,7 +117,20 @@ def _same_function_words(pairing: Pairing, right: Flags) -> Flags:
     return same
 
 
-def mark_words(pairing: Pairing, *, punctuation: bool, full_labels: bool) -> dict[str, Marks]:
+def _annotated(gold: Side) -> dict[str, Flags | bool]:
+    """The words that have each kind of annotation. A tagged word may rightly lack features."""
+    has: dict[str, Flags | bool] = {
+        name: gold.coded(name)[0] != UNKNOWN for name in ("lemma", "upos", "xpos", "feats")
+    }
+    tagged = has["upos"] | has["xpos"] | has["feats"]
+    has_features = gold.described("feats", lambda feats: bool(_universal_features(feats))).any()
+    return has | {"feats": tagged & has_features, "tags": tagged}
+
+
+def mark_words(
+    pairing: Pairing, *, punctuation: bool, full_labels: bool, official: bool
+) -> dict[str, Marks]:
+    """The `official` rules also score the tags and lemmas that the gold words lack."""
     gold, system = pairing.gold, pairing.system
     counts, stray_counts = (
         [np.ones(side.treebank.word_count, bool) for side in (gold, system)]
@@ -129,7 +145,7 @@ def mark_words(pairing: Pairing, *, punctuation: bool, full_labels: bool) -> dic
         theirs = pairing.on_system_side(ours, stray_counts if ours.any() else False)
         if content:
             ours, theirs = ours & is_content[0], theirs & is_content[1]
-        return Marks(correct & ours, ours, theirs)
+        return Marks(correct & ours, ours, theirs, counts)
 
     upos, xpos = pairing.agree("upos"), pairing.agree("xpos")
     feats = pairing.agree("feats", _universal_features)
@@ -140,20 +156,23 @@ def mark_words(pairing: Pairing, *, punctuation: bool, full_labels: bool) -> dic
     tagged_arc = arc & upos & feats
     has_head, has_label = gold.treebank.heads != UNKNOWN, gold.coded("deprel")[0] != UNKNOWN
     has_arc = has_head & has_label
+    has = defaultdict[str, Flags | bool](lambda: True, {} if official else _annotated(gold))
     return {
-        "UPOS": marks(upos),
-        "XPOS": marks(xpos),
-        "UFeats": marks(feats),
-        "AllTags": marks(upos & xpos & feats),
-        "Lemmas": marks(lemma),
+        "UPOS": marks(upos, has["upos"]),
+        "XPOS": marks(xpos, has["xpos"]),
+        "UFeats": marks(feats, has["feats"]),
+        "AllTags": marks(upos & xpos & feats, has["tags"]),
+        "Lemmas": marks(lemma, has["lemma"]),
         "UAS": marks(pairing.same_head, has_head),
         "LAS": marks(arc, has_arc),
         "LS": marks(full_label, has_label),
         "CLAS": marks(arc, has_arc, content=True),
         "MLAS": marks(
-            tagged_arc & _same_function_words(pairing, tagged_arc), has_arc, content=True
+            tagged_arc & _same_function_words(pairing, tagged_arc),
+            has_arc & has["upos"],
+            content=True,
         ),
-        "BLEX": marks(arc & lemma, has_arc, content=True),
+        "BLEX": marks(arc & lemma, has_arc & has["lemma"], content=True),
     }
 
 

@@ -10,7 +10,7 @@ from depboot.model import Model
 from depboot.model.confidence import Confidence
 from depboot.model.pipeline import require_tags
 from depboot.progress import Runner
-from depboot.scoring import evaluate
+from depboot.scoring import score_annotated
 from depboot.segment import train_segmenter
 from depboot.training import checks
 from depboot.training.learner import Learner, Recipe
@@ -67,7 +67,7 @@ class Split:
             model = replace(model, lemmatizer=self.lemmatizer)
             parsed = model.analyse(model.readable(gold), self.runner, scored=True)
             confidence = Confidence.fit(gold, parsed)
-            scores = evaluate(self.dev, self.dev.with_analysis(parsed)).percentages()
+            scores = score_annotated(self.dev, parsed).percentages()
             about["dev"] = describe(self.dev) | {"held_out": self.held_out}
             about["dev_scores"] = {name: scores[name] for name in _SCORES}
         if self.held_out:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from depboot.errors import DepbootError
 from depboot.formats import ConllFormat, Pos
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
@@ -39,6 +40,28 @@ def rearranged(treebank: Treebank, layout: Layout) -> Treebank:
     return replace(treebank, layout=layout, asides=asides, columns=columns)
 
 
+def predicted_side(treebank: Treebank) -> Treebank:
+    """A parser's output. In CoNLL-2009 that is the predicted columns, where they are filled."""
+    layout = treebank.layout
+    if layout.format != "conll09" or layout.side or treebank.corpus is not None:
+        return treebank
+    names, columns = list(layout.names), dict(treebank.columns)
+    for at in range(2, 12, 2):
+        gold, predicted = names[at : at + 2]
+        if predicted.startswith(TWIN) and _is_filled(treebank, predicted):
+            names[at : at + 2] = predicted, gold
+            columns[gold], columns[predicted] = columns[predicted], columns[gold]
+    swapped = replace(treebank, columns=columns, layout=replace(layout, names=tuple(names)))
+    heads = swapped.written("head")
+    outside = series.to_numbers(heads) > np.repeat(treebank.lengths, treebank.lengths)
+    for row in np.flatnonzero(outside & heads.is_not_null().to_numpy())[:1].tolist():
+        raise DepbootError(
+            f"{treebank.locate(row)}: PHEAD is {heads[row][:40]!r}. "
+            "Give the ID of a word of the sentence, 0 for the root, or _."
+        )
+    return swapped
+
+
 def converted(
     treebank: Treebank, format: ConllFormat, pos: Pos = "coarse"
 ) -> tuple[Treebank, list[str]]:
@@ -46,7 +69,7 @@ def converted(
     old = treebank.layout
     if format == old.format:
         lost = ["MISC"] if "misc" not in old.names and _is_filled(treebank, "misc") else []
-        return treebank, lost
+        return treebank if treebank.corpus is None else _with_postag(treebank), lost
     if format == "conllup":
         # A column's name is one word, and the arguments of PRED are many columns.
         own = [name for name in old.names if name in ("phead", "pdeprel")]
@@ -64,7 +87,17 @@ def converted(
     ]
     if not len(result.asides):
         lost += [title for kind, title in _ASIDES.items() if kind in treebank.asides.kinds]
-    return result, lost
+    return _with_postag(result), lost
+
+
+def _with_postag(treebank: Treebank) -> Treebank:
+    """CoNLL-X wants the coarse tag as POSTAG where there is no fine one."""
+    if treebank.layout.format != "conllx":
+        return treebank
+    fine, words = treebank.written("xpos"), treebank.word_count
+    rows = np.arange(words) + words * fine.is_null().to_numpy()
+    tags = series.take(series.chain([fine, treebank.written("upos")]), rows)
+    return replace(treebank, columns={**treebank.columns, "xpos": ready(tags)})
 
 
 def _is_filled(treebank: Treebank, name: str) -> bool:
@@ -95,7 +128,8 @@ def _text_before_words(treebank: Treebank, header: bool) -> tuple[series.Integer
     asides, ends = treebank.asides, treebank.starts + treebank.lengths
     top = [treebank.layout.header] if header and treebank.layout.header else []
     # Before a word stand: what follows the last word, the blank line, and what precedes this one.
-    after = asides.places % 2
+    # A comment that followed a sentence goes after its blank line.
+    after = asides.places % 2 * np.where(asides.kinds == Kind.COMMENT, 3, 1)
     keys = np.concatenate(
         [np.zeros(len(top), int), 3 * (asides.places // 2) + 2 + after, 3 * ends + 1]
     )

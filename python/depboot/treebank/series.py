@@ -5,9 +5,11 @@ pickles hang. Plain `Series` kernels (cast, gather, filter, comparison) do not u
 treebanks keep to those, and the three functions here that need it do without in a forked child.
 """
 
+import functools
 import importlib
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -25,7 +27,15 @@ else:
         """Imports polars on first use: that takes longer than parsing a page of text."""
 
         def __getattr__(self, name):
-            return getattr(importlib.import_module("polars"), name)
+            return getattr(_import_polars(), name)
+
+    @functools.cache
+    def _import_polars():
+        polars = importlib.import_module("polars")
+        # Its handler for Ctrl-C resumes a wait, as for standard input, instead of ending it.
+        if hasattr(signal, "siginterrupt"):
+            signal.siginterrupt(signal.SIGINT, True)
+        return polars
 
     pl = _Polars()
 

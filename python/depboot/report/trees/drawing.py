@@ -13,6 +13,7 @@ from depboot.report.trees import plain, svg
 from depboot.report.trees.sentences import Sentences
 from depboot.scoring.evaluation import Trees, as_treebank
 from depboot.treebank import Treebank
+from depboot.treebank.render import predicted_side
 
 _PAGE_START = """<!DOCTYPE html>
 <html lang="en">
@@ -59,8 +60,9 @@ class Drawing:
         return "\n".join(self._lines(colour=False))
 
     def print(self) -> None:
+        encoding = sys.stdout.encoding or "utf-8"
         for text in self._lines(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")):
-            print(text)
+            print(text.encode(encoding, "replace").decode(encoding))
 
     def _html(self, chosen: Sequence[int]) -> Iterator[str]:
         if self._against is not None:
@@ -98,7 +100,8 @@ def show(
         sentences: Numbers from 1, or a string of numbers, ranges and `sent_id`s: `"1-5,dev-12"`.
         only_differences: Leaves out the sentences on which the two parses agree.
     """
-    treebank, other = as_treebank(trees), None if against is None else as_treebank(against)
+    treebank = as_treebank(trees)
+    other = None if against is None else predicted_side(as_treebank(against))
     drawable = Sentences(treebank, other)
     chosen = drawable.choose(sentences)
     if only_differences and other is not None:
