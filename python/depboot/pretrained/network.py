@@ -75,6 +75,8 @@ class Network:
             config.num_hidden_layers = kept
         except (AttributeError, NotImplementedError, TypeError) as error:
             raise self._unsuitable("are not one stack of layers") from error
+        if hasattr(config, "encoder_layers"):  # Version 4 of the library does not map BART's.
+            config.encoder_layers = kept
         if isinstance(getattr(config, "attention_window", None), list):
             config.attention_window = config.attention_window[:kept]
         return kept
@@ -105,13 +107,15 @@ class Network:
         ids = pad(rows, batch_first=True, padding_value=padding)
         mask = pad([torch.ones_like(row) for row in rows], batch_first=True)
         with torch.no_grad():
-            states = self._model(
+            output = self._model(
                 input_ids=ids.to(self._device),
                 attention_mask=mask.to(self._device),
                 output_hidden_states=True,
                 return_dict=True,
-            ).hidden_states
-        if [state.shape[:-1] for state in states or []] != [ids.shape] * (self._layers + 1):
+            )
+        # Whether `hidden_states` ends with the final norm varies with the library's version.
+        states = [*(output.hidden_states or [])[:-1], output.last_hidden_state]
+        if [state.shape[:-1] for state in states] != [ids.shape] * (self._layers + 1):
             raise self._unsuitable("do not give each piece a vector in each layer")
         return torch.stack(states[(len(states) + 1) // 2 :]).float().mean(dim=0).cpu()
 
