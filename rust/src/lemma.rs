@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::lexicon::{composed, hash_text, mix};
 use crate::rewrite::{Example, Rewriter, Word};
 use crate::watch::Watch;
-use crate::{parallel, store};
+use crate::{codec, parallel};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,7 +23,7 @@ pub struct Settings {
 #[derive(Serialize, Deserialize)]
 pub struct Lemmatizer {
     /// The commonest lemma for each of the [`Tagged::keys`], as an index into `lemmas`.
-    #[serde(serialize_with = "store::sorted")]
+    #[serde(serialize_with = "codec::sorted")]
     dictionary: HashMap<u64, u32>,
     lemmas: Vec<String>,
     rewriter: Rewriter,
@@ -132,7 +132,7 @@ mod tests {
 
     fn lemmatize(gold: &Corpus, input: &Corpus) -> Corpus {
         let model = Lemmatizer::train(gold, &Settings::default(), &Watch::default()).unwrap();
-        let model: Lemmatizer = store::from_bytes(&store::to_bytes(&model).unwrap()).unwrap();
+        let model: Lemmatizer = codec::from_bytes(&codec::to_bytes(&model).unwrap()).unwrap();
         model.lemmatize(input, &Watch::default()).unwrap()
     }
 

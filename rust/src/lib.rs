@@ -4,12 +4,15 @@
 
 pub mod align;
 pub mod classes;
+pub mod codec;
 pub mod corpus;
 pub mod decode;
 pub mod error;
 pub mod learn;
 pub mod lemma;
 pub mod lexicon;
+pub mod math;
+pub mod nn;
 pub mod parallel;
 pub mod parse;
 #[cfg(test)]
@@ -17,8 +20,8 @@ mod planted;
 #[cfg(feature = "python")]
 mod python;
 mod rewrite;
+pub mod scheme;
 pub mod segment;
 pub mod simd;
-pub mod store;
 pub mod tag;
 pub mod watch;

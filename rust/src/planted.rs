@@ -1,14 +1,14 @@
 //! A tiny language with a known grammar, which every model should learn.
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::corpus::Corpus;
-use crate::learn::seeded;
 
 /// Clauses in free order whose endings mark their roles. Now and then the object's adjective
 /// stands at the very end, where its arc crosses the verb's.
 pub fn treebank(sentences: usize, seed: u64) -> Corpus {
-    let mut rng = seeded(seed);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let (mut lengths, mut rows) = (Vec::new(), Vec::new());
     for _ in 0..sentences {
         // Ending, UPOS, features, the head's label, label.

@@ -10,11 +10,11 @@ use foldhash::HashMap;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+use crate::codec;
 use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, seeded};
 use crate::lexicon::{hash_text, mix};
 use crate::simd::vectorized;
-use crate::store;
 use crate::watch::Watch;
 
 /// A target may hold several words, with any of these between them.
@@ -91,10 +91,10 @@ fn stem_key(group: u64, target: &str) -> u64 {
 #[derive(Serialize, Deserialize)]
 struct Inventory {
     /// What may be added after each [`trigger`].
-    #[serde(serialize_with = "store::sorted")]
+    #[serde(serialize_with = "codec::sorted")]
     edits: HashMap<u64, Vec<String>>,
     /// For each [`stem_key`], how many examples have it, and the kind of the first.
-    #[serde(serialize_with = "store::sorted")]
+    #[serde(serialize_with = "codec::sorted")]
     stems: HashMap<u64, (u8, u8)>,
 }
 
@@ -245,10 +245,7 @@ impl Rewriter {
         let (mut best, mut highest, mut scores) = (word.text.to_owned(), i32::MIN, Vec::new());
         if word.text.len() <= LONGEST_WORD {
             self.inventory.candidates(word, None, |result, features| {
-                vectorized(
-                    #[inline(always)]
-                    || self.weights.score(features, &mut scores),
-                );
+                vectorized!(self.weights.score(features, &mut scores));
                 if scores[0] > highest {
                     highest = scores[0];
                     best.replace_range(.., result);

@@ -17,13 +17,18 @@ pub fn arch() -> Arch {
     *ARCH
 }
 
-/// Compiles `work` once per instruction set and runs the best one.
+/// Compiles an expression once per instruction set and evaluates the best one, as a closure.
 ///
-/// Only what is inlined into it benefits: mark the closure and its callees `#[inline(always)]`.
-#[inline(always)]
-pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    arch().dispatch(work)
+/// Only what is inlined into it benefits: mark the functions that it calls `#[inline(always)]`.
+macro_rules! vectorized {
+    ($work:expr) => {
+        $crate::simd::arch().dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
 }
+pub(crate) use vectorized;
 
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]

@@ -195,23 +195,20 @@ impl<'a> Window<'a> {
             }
         }
         self.stale.fill(false);
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                let mut best = (f32::MIN, 0, 0);
-                for (a, row) in self.gains.chunks(size).enumerate() {
-                    // Counting vectorises, and few rows hold a better pair.
-                    if row[a..].iter().map(|&gain| u32::from(gain > best.0)).sum::<u32>() > 0 {
-                        for (b, &gain) in row.iter().enumerate().skip(a) {
-                            if gain > best.0 {
-                                best = (gain, a, b);
-                            }
+        simd::vectorized!({
+            let mut best = (f32::MIN, 0, 0);
+            for (a, row) in self.gains.chunks(size).enumerate() {
+                // Counting vectorises, and few rows hold a better pair.
+                if row[a..].iter().map(|&gain| u32::from(gain > best.0)).sum::<u32>() > 0 {
+                    for (b, &gain) in row.iter().enumerate().skip(a) {
+                        if gain > best.0 {
+                            best = (gain, a, b);
                         }
                     }
                 }
-                (best.1, best.2)
-            },
-        )
+            }
+            (best.1, best.2)
+        })
     }
 }
 

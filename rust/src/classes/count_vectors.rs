@@ -5,11 +5,11 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::counts::{Vocabulary, WordCounts};
-use super::math::ln;
 use super::sparse::{Sparse, Tally};
 use super::vectors::{WordVectors, center};
 use super::{subwords, svd};
 use crate::error::Result;
+use crate::math::ln;
 use crate::watch::Watch;
 use crate::{ensure, parallel};
 

@@ -5,12 +5,11 @@
 use serde::Deserialize;
 
 use super::counts::{BOUNDARY, Neighbours, WordCounts};
-use super::math::ln;
 use super::sparse::Tally;
 use super::subwords::{Affixes, ending};
-use super::{ClassIds, WordClasses};
 use crate::error::Result;
-use crate::lexicon::hash_text;
+use crate::lexicon::{ClassIds, WordClasses, hash_text};
+use crate::math::ln;
 use crate::watch::Watch;
 use crate::{ensure, parallel, simd};
 
@@ -67,14 +66,11 @@ impl WordClasses {
                 for start in (1..end).step_by(256) {
                     let block = start..end.min(start + 256);
                     watch.advance(block.len())?;
-                    simd::vectorized(
-                        #[inline(always)]
-                        || {
-                            for word in block {
-                                model.reassign(word);
-                            }
-                        },
-                    );
+                    simd::vectorized!({
+                        for word in block {
+                            model.reassign(word);
+                        }
+                    });
                 }
             }
             Ok(model.class)

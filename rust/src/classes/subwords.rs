@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::math::{add_scaled, normalize};
 use crate::corpus::UNKNOWN;
+use crate::math::{add_scaled, scale_to_unit_length};
 
 pub const LONGEST_ENDING: usize = 6;
 const LONGEST_BEGINNING: usize = 8;
@@ -131,7 +131,7 @@ pub fn smooth<'a>(
     add_scaled(&mut priors, 1.0, &stems);
     for ((vector, prior), word) in vectors.chunks_mut(width).zip(priors.chunks(width)).zip(words) {
         add_scaled(vector, weight / word.1 as f32, prior);
-        normalize(vector);
+        scale_to_unit_length(vector);
     }
 
     let mut sizes = endings.affixes.sizes.clone();

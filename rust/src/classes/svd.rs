@@ -2,10 +2,10 @@
 
 use rand::RngExt;
 
-use super::math::{add_scaled, dot, normalize};
 use super::sparse::Sparse;
 use crate::error::Result;
 use crate::learn::seeded;
+use crate::math::{add_scaled, dot, scale_to_unit_length};
 use crate::watch::Watch;
 use crate::{parallel, simd};
 
@@ -24,16 +24,13 @@ pub fn multiply(
     const ROWS: usize = 256;
     let mut product = vec![0.0; matrix.rows() * width];
     let blocks = parallel::map(product.chunks_mut(ROWS * width).enumerate(), |(block, rows)| {
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for (row, sum) in (block * ROWS..).zip(rows.chunks_mut(width)) {
-                    for &(column, value) in matrix.row(row) {
-                        add_scaled(sum, value, &dense[column as usize * width..][..width]);
-                    }
+        simd::vectorized!({
+            for (row, sum) in (block * ROWS..).zip(rows.chunks_mut(width)) {
+                for &(column, value) in matrix.row(row) {
+                    add_scaled(sum, value, &dense[column as usize * width..][..width]);
                 }
-            },
-        );
+            }
+        });
         watch.advance(0)
     });
     blocks.into_iter().collect::<Result<()>>()?;
@@ -90,7 +87,7 @@ fn orthonormalize(rows: &mut [f32], width: usize) {
     for start in (0..rows.len()).step_by(width) {
         let (done, rest) = rows.split_at_mut(start);
         let row = &mut rest[..width];
-        normalize(row);
+        scale_to_unit_length(row);
         for earlier in done.chunks(width) {
             add_scaled(row, -dot(row, earlier), earlier);
         }
@@ -101,7 +98,7 @@ fn orthonormalize(rows: &mut [f32], width: usize) {
         for earlier in done.chunks(width) {
             add_scaled(row, -dot(row, earlier), earlier);
         }
-        normalize(row);
+        scale_to_unit_length(row);
     }
 }
 
@@ -130,7 +127,7 @@ fn eigenpairs(mut rows: Vec<Vec<f32>>) -> Vec<(f32, Vec<f32>)> {
         }
     }
     let mut pairs: Vec<_> = rows.into_iter().map(|row| (dot(&row, &row).sqrt(), row)).collect();
-    pairs.iter_mut().for_each(|pair| normalize(&mut pair.1));
+    pairs.iter_mut().for_each(|pair| scale_to_unit_length(&mut pair.1));
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }

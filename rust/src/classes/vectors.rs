@@ -2,22 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::math::{add_scaled, dot, normalize};
 use super::sparse::Sparse;
 use super::subwords::{LONGEST_ENDING, ending};
-use super::{sorted_by_hash, svd};
+use super::svd;
 use crate::error::Result;
-use crate::lexicon::{WordType, hash_text, mix};
+use crate::lexicon::{WordType, hash_text, mix, sorted_by_hash};
+use crate::math::{add_scaled, dot, scale_to_unit_length};
 use crate::watch::Watch;
-use crate::{ensure, store};
+use crate::{codec, ensure};
 
 #[derive(Serialize, Deserialize)]
 pub struct WordVectors {
     width: usize,
     /// Sorted hashes of words and endings.
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     words: Vec<u64>,
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     rows: Vec<i8>,
 }
 
@@ -100,12 +100,12 @@ fn hash_ending(letters: &str) -> u64 {
 pub(super) fn center(vectors: &mut [f32], width: usize) {
     let mut sum = vec![0.0; width];
     for vector in vectors.chunks_mut(width) {
-        normalize(vector);
+        scale_to_unit_length(vector);
         add_scaled(&mut sum, 1.0, vector);
     }
     let share = width as f32 / vectors.len() as f32;
     for vector in vectors.chunks_mut(width) {
         add_scaled(vector, -share, &sum);
-        normalize(vector);
+        scale_to_unit_length(vector);
     }
 }

@@ -1,5 +1,6 @@
 //! Sentences as a table of integer columns, one row a word.
 
+mod alternatives;
 mod column;
 mod fingerprint;
 
@@ -8,14 +9,14 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+pub use alternatives::{ALTERNATIVES, Alternatives, Candidate, Candidates};
 pub use column::{Column, Interner, translate};
 
-use crate::classes::WordClasses;
 use crate::ensure;
 use crate::error::Result;
-use crate::lexicon::WordType;
+use crate::lexicon::{WordClasses, WordType};
 use crate::parallel;
-use crate::parse::Alternatives;
+use crate::watch::Watch;
 
 /// The code of a value that is not annotated.
 pub const UNKNOWN: u32 = u32::MAX;
@@ -120,7 +121,7 @@ impl Corpus {
         ensure!(head.len() == self.word_count(), "there must be one head for each word");
         for (number, words) in (1..).zip(self.sentences()) {
             ensure!(
-                crate::decode::is_forest(&head[words]),
+                is_forest(&head[words]),
                 "the heads of sentence {number} point outside it or form a cycle"
             );
         }
@@ -180,6 +181,25 @@ impl Corpus {
         blocks
     }
 
+    /// Runs `work` on runs of consecutive sentences, of about `words` words each, and joins what it
+    /// returns. The runs do not depend on the number of threads.
+    pub fn map_sentences<U: Send>(
+        &self,
+        words: usize,
+        watch: &Watch,
+        work: impl Fn(Range<usize>) -> Vec<U> + Sync + Send,
+    ) -> Result<Vec<U>> {
+        watch.expect(self.word_count());
+        let parts = parallel::map(self.blocks(words), |block| {
+            watch.advance(self.words_of(block.clone()).len()).map(|()| work(block))
+        });
+        let mut joined = Vec::with_capacity(self.word_count());
+        for part in parts {
+            joined.extend(part?);
+        }
+        Ok(joined)
+    }
+
     /// The width of the context vectors, or 0 without any.
     pub fn context_width(&self) -> usize {
         self.context.as_ref().map_or(0, |context| context.len() / self.word_count().max(1))
@@ -233,4 +253,20 @@ impl Corpus {
             types: Arc::default(),
         }
     }
+}
+
+/// Whether the known heads lie inside the sentence and form no cycle.
+pub fn is_forest(heads: &[u32]) -> bool {
+    if heads.iter().any(|&head| head != UNKNOWN && head as usize > heads.len()) {
+        return false;
+    }
+    let mut walked_from = vec![0; heads.len() + 1];
+    (1..=heads.len() as u32).all(|start| {
+        let mut word = start;
+        while word != 0 && word != UNKNOWN && walked_from[word as usize] == 0 {
+            walked_from[word as usize] = start;
+            word = heads[word as usize - 1];
+        }
+        word == 0 || word == UNKNOWN || walked_from[word as usize] != start
+    })
 }

@@ -1,7 +1,6 @@
 //! The Chu-Liu-Edmonds algorithm, in Tarjan's quadratic form for dense graphs.
 
-use super::is_forest;
-use crate::corpus::UNKNOWN;
+use crate::corpus::{UNKNOWN, is_forest};
 
 /// Scores are clamped to this size, so that a penalty can outweigh any difference between trees.
 const SCORE_LIMIT: f32 = 1e5;

@@ -26,17 +26,14 @@ pub fn best_projective_tree(graph: &PrunedGraph) -> Option<Vec<usize>> {
         complete: vec![[0.0; MAX_HEADS]; width * width],
         incomplete: vec![IMPOSSIBLE; graph.edges.len()],
     };
-    vectorized(
-        #[inline(always)]
-        || {
-            for right in 1..width {
-                for left in (0..right).rev() {
-                    chart.fill(left, right);
-                    chart.fill(right, left);
-                }
+    vectorized!({
+        for right in 1..width {
+            for left in (0..right).rev() {
+                chart.fill(left, right);
+                chart.fill(right, left);
             }
-        },
-    );
+        }
+    });
     chart.complete[width - 1][0].is_finite().then(|| chart.trace())?
 }
 

@@ -1,6 +1,6 @@
 //! Every tree of a short sentence, which is what decoders are tested against.
 
-use super::is_forest;
+use crate::corpus::is_forest;
 
 pub fn all_trees(words: usize) -> Vec<Vec<u32>> {
     let base = words as u32 + 1;

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use crate::codec;
 use crate::simd::prefetch;
-use crate::store;
 
 const SLOTS: usize = 8;
 /// With buckets half full, under 1% of entries find no place.
@@ -20,7 +20,7 @@ struct Bucket {
 
 #[derive(Serialize, Deserialize)]
 pub struct Index {
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     buckets: Vec<Bucket>,
 }
 

@@ -2,7 +2,6 @@
 
 mod features;
 mod index;
-pub mod neural;
 mod perceptron;
 mod schedule;
 mod weights;

@@ -183,9 +183,9 @@ impl Scorer for Perceptron {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::codec;
     use crate::learn::best;
     use crate::lexicon::mix;
-    use crate::store;
 
     fn features(class: usize) -> [u64; 3] {
         [mix(0, 0), mix(1, class as u64 % 7), mix(2, class as u64)]
@@ -208,8 +208,8 @@ mod tests {
                 }
                 perceptron.tick();
             }
-            let bytes = store::to_bytes(&perceptron.freeze(usize::MAX)).unwrap();
-            let weights: Weights = store::from_bytes(&bytes).unwrap();
+            let bytes = codec::to_bytes(&perceptron.freeze(usize::MAX)).unwrap();
+            let weights: Weights = codec::from_bytes(&bytes).unwrap();
             assert!((0..classes).all(|class| predict(&weights, class) == class), "{classes}");
         }
     }

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use serde::{Deserialize, Serialize};
 
 use super::Index;
+use crate::codec;
 use crate::simd::prefetch;
-use crate::store;
 
 /// Rows hold the first classes densely, and list the weights that they have for the others.
 pub(super) const DENSE_CLASSES: usize = 128;
@@ -58,13 +58,13 @@ pub struct Weights {
     unit: f32,
     index: Index,
     /// Row 0 is all zero, and stands for every unknown feature.
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     dense: Vec<CacheLine>,
     /// Where each row's part of `rare` starts. Empty if all classes are dense.
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     rare_starts: Vec<u32>,
     /// A class in the upper 24 bits, its weight in the lowest 8.
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     rare: Vec<u32>,
 }
 

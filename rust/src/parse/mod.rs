@@ -1,14 +1,10 @@
 //! Dependency parsers, behind one interface.
 
-mod alternatives;
+pub mod biaffine;
 pub mod graph;
-pub mod neural;
-mod scheme;
 pub mod transition;
 mod vote;
 
-pub use alternatives::{Alternatives, Candidate, Candidates, WIDTH};
-pub use scheme::{Attachment, Scheme};
 pub use vote::vote;
 
 use crate::corpus::Corpus;

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Alternatives, Candidate, Candidates};
-use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
+use crate::corpus::{Alternatives, Candidate, Candidates, Column, Corpus, Interner, UNKNOWN};
 use crate::decode::best_tree;
+use crate::ensure;
 use crate::error::{Error, Result};
 use crate::tag::TagSet;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 
 struct Ballot<'a> {
     words: &'a [Candidates],
@@ -42,7 +41,7 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
     }
     let names = Arc::new(names.into_values());
     let first_labels = members[0].0.deprel.codes_in(&names);
-    let words = parallel::map_sentences(corpus, 4000, watch, |block| {
+    let words = corpus.map_sentences(4000, watch, |block| {
         let mut analyses = Vec::new();
         for words in block.map(|index| corpus.sentence(index)) {
             let width = words.len() + 1;

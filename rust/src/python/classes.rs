@@ -7,8 +7,8 @@ use pyo3::types::PyDict;
 use super::corpus::PyCorpus;
 use super::job::Job;
 use super::settings;
-use crate::classes::{Lda, WordClasses, WordCounts, WordVectors};
-use crate::lexicon::WordType;
+use crate::classes::{Lda, WordCounts, WordVectors};
+use crate::lexicon::{WordClasses, WordType};
 
 type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 

@@ -16,12 +16,12 @@ macro_rules! stored_class {
         #[pyo3::pymethods]
         impl $wrapper {
             fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-                Ok(py.detach(|| $crate::store::to_bytes(&*self.0))?)
+                Ok(py.detach(|| $crate::codec::to_bytes(&*self.0))?)
             }
 
             #[staticmethod]
             fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
-                let load = || $crate::store::from_bytes::<$model>(data);
+                let load = || $crate::codec::from_bytes::<$model>(data);
                 Ok(py.detach(|| $crate::python::job::guarded(load))?.into())
             }
 
@@ -77,7 +77,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     std::panic::set_hook(Box::new(|_| ()));
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("UNKNOWN", crate::corpus::UNKNOWN)?;
-    module.add("ALTERNATIVES", crate::parse::WIDTH)?;
+    module.add("ALTERNATIVES", crate::corpus::ALTERNATIVES)?;
     module.add_class::<job::Job>()?;
     module.add_class::<corpus::PyCorpus>()?;
     module.add_function(wrap_pyfunction!(align::align_words, module)?)?;

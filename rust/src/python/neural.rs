@@ -6,7 +6,7 @@ use pyo3::types::PyDict;
 use super::classes::PyWordVectors;
 use super::corpus::PyCorpus;
 use super::job::Job;
-use crate::parse::neural::NeuralParser;
+use crate::parse::biaffine::NeuralParser;
 use crate::parse::{Lessons, Parser};
 
 stored_class!(PyNeuralParser(NeuralParser) as "NeuralParser" {

@@ -11,13 +11,13 @@ use super::characters::{Character, Sort};
 use super::gold::GoldText;
 use super::pieces::{Cut, Pieces, Spacing};
 use super::rules;
+use crate::codec;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, best, seeded};
 use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::parallel;
 use crate::simd::vectorized;
-use crate::store;
 use crate::watch::Watch;
 
 const CHOICES: [Boundary; 3] = [Boundary::Token, Boundary::None, Boundary::Sentence];
@@ -207,7 +207,7 @@ impl<'a> Context<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct BoundaryModel {
     unspaced: Vec<u16>,
-    #[serde(serialize_with = "store::sorted")]
+    #[serde(serialize_with = "codec::sorted")]
     habits: Habits,
     weights: Weights,
 }
@@ -281,17 +281,14 @@ impl BoundaryModel {
             let (block, mut features) = (first..count.min(first + BLOCK), Vec::new());
             watch.advance(block.len())?;
             let (mut chosen, mut scores) = (Vec::with_capacity(block.len()), Vec::new());
-            vectorized(
-                #[inline(always)]
-                || {
-                    for at in block {
-                        context.features(at, &mut features);
-                        self.weights.score(&features, &mut scores);
-                        context.adjust(at, &mut scores, head_start);
-                        chosen.push(CHOICES[best(&scores)]);
-                    }
-                },
-            );
+            vectorized!({
+                for at in block {
+                    context.features(at, &mut features);
+                    self.weights.score(&features, &mut scores);
+                    context.adjust(at, &mut scores, head_start);
+                    chosen.push(CHOICES[best(&scores)]);
+                }
+            });
             Ok(chosen)
         });
         Ok(blocks.into_iter().collect::<Result<Vec<_>>>()?.concat())

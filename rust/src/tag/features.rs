@@ -70,16 +70,13 @@ pub struct Profiles<K> {
 impl<K: Copy + Default + Send + Sync> Profiles<K> {
     pub fn new(corpus: &Corpus, scorer: &(impl Scorer<Key = K> + Sync)) -> Self {
         let parts = parallel::map(corpus.types().chunks(4096), |types| {
-            vectorized(
-                #[inline(always)]
-                || {
-                    let mut profiles = Vec::with_capacity(types.len());
-                    for word in types {
-                        profiles.push(Profile::new(word, scorer));
-                    }
-                    profiles
-                },
-            )
+            vectorized!({
+                let mut profiles = Vec::with_capacity(types.len());
+                for word in types {
+                    profiles.push(Profile::new(word, scorer));
+                }
+                profiles
+            })
         });
         let outside = Profile::new(&WordType::new("", None), scorer);
         Self { types: parts.into_iter().flatten().collect(), outside }

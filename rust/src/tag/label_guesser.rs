@@ -8,8 +8,8 @@ use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::learn::{self, Features, Perceptron, Scorer, Weights};
 use crate::lexicon::hash_text;
-use crate::parallel;
-use crate::parse::{Lessons, Scheme};
+use crate::parse::Lessons;
+use crate::scheme::Scheme;
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
@@ -97,7 +97,7 @@ impl LabelGuesser {
         let (corpus, scheme) =
             (learn::joined(lessons.gold, lessons.silver), Scheme::collect(lessons)?);
         let all = Vec::from_iter(0..corpus.sentence_count());
-        Self::teach(
+        Self::fit(
             &Text::new(&corpus),
             &scheme,
             &all,
@@ -119,7 +119,7 @@ impl LabelGuesser {
         let hints = learn::jackknife(lessons.gold, settings.folds, |rest, held| {
             let rest: Vec<_> =
                 rest.iter().copied().chain(gold_count..corpus.sentence_count()).collect();
-            let guesser = Self::teach(&text, &scheme, &rest, gold_count, settings, watch)?;
+            let guesser = Self::fit(&text, &scheme, &rest, gold_count, settings, watch)?;
             Ok(guesser.choose(&text, held.iter().copied(), 0.0))
         })?;
         let mut hinted = lessons.gold.clone();
@@ -127,7 +127,7 @@ impl LabelGuesser {
         Ok(hinted)
     }
 
-    fn teach(
+    fn fit(
         text: &Text,
         scheme: &Scheme,
         sentences: &[usize],
@@ -150,10 +150,7 @@ impl LabelGuesser {
                 if answers[row] != UNKNOWN {
                     let answer = answers[row] as usize;
                     features.drop_out(DROPOUT, &mut rng);
-                    vectorized(
-                        #[inline(always)]
-                        || perceptron.score(features.all(), &mut scores),
-                    );
+                    vectorized!(perceptron.score(features.all(), &mut scores));
                     if let Some(rival) =
                         rival(&scores, answer).filter(|&at| scores[at] + MARGIN > scores[answer])
                     {
@@ -182,9 +179,7 @@ impl LabelGuesser {
 
     fn column(&self, corpus: &Corpus, margin: f32, watch: &Watch) -> Result<Column> {
         let text = Text::new(corpus);
-        let codes = parallel::map_sentences(corpus, 4096, watch, |block| {
-            self.choose(&text, block, margin)
-        })?;
+        let codes = corpus.map_sentences(4096, watch, |block| self.choose(&text, block, margin))?;
         Ok(Column::new(codes, self.labels.clone()))
     }
 
@@ -193,10 +188,7 @@ impl LabelGuesser {
         let needed = margin * MARGIN as f32 / self.weights.unit();
         for sentence in sentences {
             text.visit(sentence, |_, features| {
-                vectorized(
-                    #[inline(always)]
-                    || self.weights.score(features.all(), &mut scores),
-                );
+                vectorized!(self.weights.score(features.all(), &mut scores));
                 let best = learn::best(&scores);
                 let doubtful = rival(&scores, best)
                     .is_some_and(|at| ((scores[best] - scores[at]) as f32) < needed);

@@ -9,7 +9,6 @@ use super::{Tag, TagSet};
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::learn::{self, Index, Perceptron, Scorer, Weights};
-use crate::parallel;
 use crate::parse::Lessons;
 use crate::simd::vectorized;
 use crate::watch::Watch;
@@ -46,7 +45,7 @@ pub struct Tagger {
 }
 
 /// What all folds of one training share.
-struct Course<'a> {
+struct Trainer<'a> {
     corpus: Corpus,
     gold_count: usize,
     set: TagSet,
@@ -56,7 +55,7 @@ struct Course<'a> {
     settings: &'a TaggerSettings,
 }
 
-impl<'a> Course<'a> {
+impl<'a> Trainer<'a> {
     fn new(lessons: Lessons, settings: &'a TaggerSettings) -> Self {
         let (corpus, set) =
             (learn::joined(lessons.gold, lessons.silver), TagSet::collect([lessons.gold]));
@@ -85,7 +84,7 @@ impl<'a> Course<'a> {
         })
     }
 
-    fn teach(&self, sentences: &[usize], watch: &Watch) -> Result<Tagger> {
+    fn fit(&self, sentences: &[usize], watch: &Watch) -> Result<Tagger> {
         let mut rng = learn::seeded(self.settings.seed);
         let epochs = (self.settings.epochs, self.settings.silver_epochs);
         let sentences = if self.set.tags.is_empty() { &[] } else { sentences };
@@ -100,35 +99,31 @@ impl<'a> Course<'a> {
             let forms = &self.corpus.form().codes[words.clone()];
             let entries = &entries[words.clone()];
             let mut history = [BLANK; 2];
-            vectorized(
-                #[inline(always)]
-                || {
-                    self.profiles.fixed(&perceptron, forms, entries, &mut fixed);
-                    for (at, &answer) in self.answers[words].iter().enumerate() {
-                        let mut features = [0; FIXED + HISTORY];
-                        features[..FIXED].copy_from_slice(&fixed.keys[at]);
-                        features[FIXED..].copy_from_slice(&self.profiles.history(
-                            &perceptron,
-                            forms,
-                            entries,
-                            at,
-                            history,
-                        ));
-                        let features = learn::drop_out(&mut features, DROPOUT, &mut rng);
-                        perceptron.score(features, &mut scores);
-                        history =
-                            [history[1], self.set.tags[self.tree.best(&scores, None) as usize]];
-                        if answer != UNKNOWN {
-                            self.tree.corrections(&scores, answer, MARGIN, &mut corrections);
-                            if !corrections.is_empty() {
-                                perceptron.adjust(features, &corrections);
-                                corrections.clear();
-                            }
-                            perceptron.tick();
+            vectorized!({
+                self.profiles.fixed(&perceptron, forms, entries, &mut fixed);
+                for (at, &answer) in self.answers[words].iter().enumerate() {
+                    let mut features = [0; FIXED + HISTORY];
+                    features[..FIXED].copy_from_slice(&fixed.keys[at]);
+                    features[FIXED..].copy_from_slice(&self.profiles.history(
+                        &perceptron,
+                        forms,
+                        entries,
+                        at,
+                        history,
+                    ));
+                    let features = learn::drop_out(&mut features, DROPOUT, &mut rng);
+                    perceptron.score(features, &mut scores);
+                    history = [history[1], self.set.tags[self.tree.best(&scores, None) as usize]];
+                    if answer != UNKNOWN {
+                        self.tree.corrections(&scores, answer, MARGIN, &mut corrections);
+                        if !corrections.is_empty() {
+                            perceptron.adjust(features, &corrections);
+                            corrections.clear();
                         }
+                        perceptron.tick();
                     }
-                },
-            );
+                }
+            });
         }
         Ok(Tagger {
             set: self.set.clone(),
@@ -145,22 +140,22 @@ const WORK: usize = 1 << 20;
 impl Tagger {
     /// Words without any tag carry no loss, nor do silver tags that the gold words never have.
     pub fn train(lessons: Lessons, settings: &TaggerSettings, watch: &Watch) -> Result<Self> {
-        let course = Course::new(lessons, settings);
+        let trainer = Trainer::new(lessons, settings);
         watch.expect(WORK);
-        course.teach(&Vec::from_iter(0..course.corpus.sentence_count()), watch)
+        trainer.fit(&Vec::from_iter(0..trainer.corpus.sentence_count()), watch)
     }
 
     /// The gold sentences, then the silver ones, with the tags of taggers that never saw them.
     pub fn jackknife(lessons: Lessons, settings: &TaggerSettings, watch: &Watch) -> Result<Corpus> {
-        let course = Course::new(lessons, settings);
-        let bare = course.corpus.stripped();
+        let trainer = Trainer::new(lessons, settings);
+        let bare = trainer.corpus.stripped();
         watch.expect(WORK * settings.folds.min(bare.sentence_count()));
         let chosen = learn::jackknife(&bare, settings.folds, |rest, held| {
-            course.teach(rest, watch)?.choose(&bare.select(held), &Watch::default())
+            trainer.fit(rest, watch)?.choose(&bare.select(held), &Watch::default())
         })?;
-        let mut untagged = course.corpus;
+        let mut untagged = trainer.corpus;
         (untagged.upos, untagged.xpos, untagged.feats) = (bare.upos, bare.xpos, bare.feats);
-        Ok(course.set.annotate(&untagged, &chosen))
+        Ok(trainer.set.annotate(&untagged, &chosen))
     }
 
     /// Fills the blanks in the tag columns, in agreement with what they already hold.
@@ -179,45 +174,39 @@ impl Tagger {
             corpus.form().codes.iter().map(|&form| by_type[form as usize]).collect();
         let tagged = [&corpus.upos, &corpus.xpos, &corpus.feats].iter().any(|tags| tags.has_any());
         let given = if tagged { self.set.given(corpus) } else { Vec::new() };
-        parallel::map_sentences(corpus, 4096, watch, |block| {
+        corpus.map_sentences(4096, watch, |block| {
             let mut chosen = Vec::with_capacity(corpus.words_of(block.clone()).len());
             let (mut scores, mut fixed) = (vec![0; self.weights.classes()], Fixed::default());
-            vectorized(
-                #[inline(always)]
-                || {
-                    for words in block.map(|sentence| corpus.sentence(sentence)) {
-                        let (forms, coming) =
-                            corpus.form().codes[words.start..].split_at(words.len());
-                        let entries = &entries[words.clone()];
-                        let given = given.get(words).unwrap_or_default();
-                        let filled =
-                            [0, 1, 2].map(|part| given.iter().any(|tag| tag[part] != UNKNOWN));
-                        let mut history = [BLANK; 2];
-                        profiles.fixed(&self.weights, forms, entries, &mut fixed);
-                        for at in 0..forms.len() {
-                            if let Some(keys) = fixed.keys.get(at + 1) {
-                                self.weights.prefetch_rows(keys);
-                            }
-                            if let Some(&form) = coming.get(at) {
-                                profiles.prefetch(form);
-                            }
-                            let recent =
-                                profiles.history(&self.weights, forms, entries, at, history);
-                            scores.fill(0);
-                            self.weights.add(&fixed.keys[at], &mut scores);
-                            self.weights.add(&recent, &mut scores);
-                            let tag = match given.get(at).filter(|&&given| given != BLANK) {
-                                Some(&given) => {
-                                    self.tree.best(&scores, Some(&self.closest(given, filled)))
-                                }
-                                None => self.tree.best(&scores, None),
-                            };
-                            history = [history[1], self.set.tags[tag as usize]];
-                            chosen.push(tag);
+            vectorized!({
+                for words in block.map(|sentence| corpus.sentence(sentence)) {
+                    let (forms, coming) = corpus.form().codes[words.start..].split_at(words.len());
+                    let entries = &entries[words.clone()];
+                    let given = given.get(words).unwrap_or_default();
+                    let filled = [0, 1, 2].map(|part| given.iter().any(|tag| tag[part] != UNKNOWN));
+                    let mut history = [BLANK; 2];
+                    profiles.fixed(&self.weights, forms, entries, &mut fixed);
+                    for at in 0..forms.len() {
+                        if let Some(keys) = fixed.keys.get(at + 1) {
+                            self.weights.prefetch_rows(keys);
                         }
+                        if let Some(&form) = coming.get(at) {
+                            profiles.prefetch(form);
+                        }
+                        let recent = profiles.history(&self.weights, forms, entries, at, history);
+                        scores.fill(0);
+                        self.weights.add(&fixed.keys[at], &mut scores);
+                        self.weights.add(&recent, &mut scores);
+                        let tag = match given.get(at).filter(|&&given| given != BLANK) {
+                            Some(&given) => {
+                                self.tree.best(&scores, Some(&self.closest(given, filled)))
+                            }
+                            None => self.tree.best(&scores, None),
+                        };
+                        history = [history[1], self.set.tags[tag as usize]];
+                        chosen.push(tag);
                     }
-                },
-            );
+                }
+            });
             chosen
         })
     }

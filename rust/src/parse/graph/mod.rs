@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 
 pub use train::Settings;
 
-use super::{Attachment, Candidates, Parser, Scheme};
-use crate::corpus::{Corpus, UNKNOWN};
+use super::Parser;
+use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::error::Result;
-use crate::parallel;
+use crate::scheme::{Attachment, Scheme};
 use crate::watch::Watch;
 use prune::Shortlist;
 use scored::Scored;
@@ -49,7 +49,7 @@ pub struct GraphParser {
 impl Parser for GraphParser {
     fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let (reader, labels) = (Reader::new(corpus, self.inputs), self.scheme.encode(corpus));
-        let words = parallel::map_sentences(corpus, 1000, watch, |block| {
+        let words = corpus.map_sentences(1000, watch, |block| {
             let (mut words, mut features) = (Vec::new(), Vec::new());
             for rows in block.map(|index| corpus.sentence(index)) {
                 let (sentence, labels) =

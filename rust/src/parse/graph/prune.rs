@@ -77,16 +77,13 @@ fn score_heads<T: Copy + Into<f32>>(
     row: &mut [f32],
     features: &mut Vec<u64>,
 ) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for head in reachable(word, row.len()) {
-                features.clear();
-                features::rough_arc(features, sentence, head, word);
-                row[head] = weights.sum(features);
-            }
-        },
-    );
+    vectorized!({
+        for head in reachable(word, row.len()) {
+            features.clear();
+            features::rough_arc(features, sentence, head, word);
+            row[head] = weights.sum(features);
+        }
+    });
 }
 
 /// One step of logistic regression over each word's heads.

@@ -5,7 +5,7 @@ use super::table::{LANES, Lanes, Weights};
 use super::tokens::Sentence;
 
 use crate::decode::{Edge, PrunedGraph, best_projective_tree};
-use crate::parse::Scheme;
+use crate::scheme::Scheme;
 use crate::simd::vectorized;
 
 /// Longer sentences skip Eisner's chart, which grows with the square of the length.
@@ -43,21 +43,18 @@ impl<'a> Scored<'a> {
         mut bias: impl FnMut(&Edge, &mut Lanes),
     ) -> Self {
         let (mut roles, mut features) = (Vec::new(), Vec::new());
-        vectorized(
-            #[inline(always)]
-            || {
-                for edge in &mut graph.edges {
-                    features.clear();
-                    features::arc(&mut features, sentence, edge.head, edge.word);
-                    let mut scores = weights.lanes(&features, 0);
+        vectorized!({
+            for edge in &mut graph.edges {
+                features.clear();
+                features::arc(&mut features, sentence, edge.head, edge.word);
+                let mut scores = weights.lanes(&features, 0);
 
-                    bias(edge, &mut scores);
-                    let role = best_role(&scores, scheme);
-                    edge.score = scores[0] + scores[role];
-                    roles.push(role);
-                }
-            },
-        );
+                bias(edge, &mut scores);
+                let role = best_role(&scores, scheme);
+                edge.score = scores[0] + scores[role];
+                roles.push(role);
+            }
+        });
         Self { sentence, graph, roles, higher_order: false }
     }
 
@@ -142,14 +139,11 @@ impl<'a> Scored<'a> {
             features::relative(out, self.sentence, link, self.link(other), kin);
         }
         let mut scores = Vec::with_capacity(scheme.labels.len() + LANES);
-        vectorized(
-            #[inline(always)]
-            || {
-                for first in (0..scheme.labels.len()).step_by(LANES) {
-                    scores.extend(weights.lanes(out, first));
-                }
-            },
-        );
+        vectorized!({
+            for first in (0..scheme.labels.len()).step_by(LANES) {
+                scores.extend(weights.lanes(out, first));
+            }
+        });
         scores.truncate(scheme.labels.len());
         for (label, score) in scores.iter_mut().enumerate() {
             if !scheme.allows(label, link.head == 0) {

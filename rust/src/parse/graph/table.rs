@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::store;
+use crate::codec;
 
 /// How many outcomes are scored at once.
 pub const LANES: usize = 32;
@@ -51,7 +51,7 @@ impl<T: Copy + Into<f32>> Weights<'_, T> {
 
 #[derive(Serialize, Deserialize)]
 pub struct FrozenTable {
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     values: Vec<i8>,
     unit: f32,
 }

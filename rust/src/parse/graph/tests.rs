@@ -3,12 +3,12 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::*;
-use crate::corpus::Column;
-use crate::decode::{enumerate::root_count, is_forest};
+use crate::codec;
+use crate::corpus::{Column, is_forest};
+use crate::decode::enumerate::root_count;
 use crate::learn::seeded;
 use crate::parse::Lessons;
 use crate::planted::{attachment_score, treebank};
-use crate::store;
 
 fn train(gold: &Corpus, silver: Option<&Corpus>, order: usize) -> GraphParser {
     let settings = Settings { order, ..Settings::default() };
@@ -107,8 +107,8 @@ fn the_stored_model_is_the_same_on_any_number_of_threads() {
     let gold = treebank(100, 1);
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        store::to_bytes(&pool.install(|| train(&gold, None, 2))).unwrap()
+        codec::to_bytes(&pool.install(|| train(&gold, None, 2))).unwrap()
     });
     assert!(one == three);
-    assert_eq!(accuracy(&store::from_bytes(&one).unwrap(), &gold), 1.0);
+    assert_eq!(accuracy(&codec::from_bytes(&one).unwrap(), &gold), 1.0);
 }

@@ -13,7 +13,8 @@ use crate::corpus::{Corpus, UNKNOWN};
 use crate::decode::Edge;
 use crate::error::Result;
 use crate::learn::{Rng, seeded};
-use crate::parse::{Lessons, Scheme};
+use crate::parse::Lessons;
+use crate::scheme::Scheme;
 use crate::watch::Watch;
 use crate::{ensure, parallel};
 

@@ -10,7 +10,7 @@ const DEEPEST: u64 = 4;
 
 /// Moves each crossing arc up to the nearest ancestor where it crosses nothing. `heads` is
 /// numbered as a [`State`]'s words are, and complete. An arc that would reach the root is dropped.
-pub fn lift(heads: &[u32]) -> Vec<u32> {
+pub fn projectivise(heads: &[u32]) -> Vec<u32> {
     let root = heads.len() - 1;
     let mut dependents = vec![Vec::new(); root + 1];
     (1..root).for_each(|word| dependents[heads[word] as usize].push(word));
@@ -107,7 +107,7 @@ pub fn lower(scorer: &impl Scorer, state: &mut State, words: &[Word], word: usiz
     state.nodes[word].head = candidates[chosen].0 as u32;
 }
 
-/// Teaches that `word` goes to `head`, or stays where it is if that is out of reach.
+/// Learns that `word` goes to `head`, or stays where it is if that is out of reach.
 pub fn learn(model: &mut Perceptron, state: &State, words: &[Word], word: usize, head: usize) {
     let (chosen, candidates) = choose(model, state, words, word);
     let right = candidates.iter().position(|&(candidate, _)| candidate == head).unwrap_or(0);

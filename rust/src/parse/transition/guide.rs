@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{Link, NONE, State};
 use super::words::Word;
-use crate::parse::Scheme;
+use crate::scheme::Scheme;
 
 /// A model with its working memory. Scores are logarithms of odds, more or less.
 pub trait Guide {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::crossing::lift;
+use super::crossing::projectivise;
 use super::state::NONE;
 use super::words::Reading;
 use crate::corpus::{Corpus, UNKNOWN};
-use crate::parse::Scheme;
+use crate::scheme::Scheme;
 
 /// Indexed and numbered as a [`super::state::State`]'s words are.
 pub struct Known {
@@ -35,7 +35,7 @@ impl Known {
             own_labels[word] = label;
         }
         let complete = !heads[1..=words].contains(&(NONE as u32));
-        let reachable = if complete { lift(&heads) } else { heads.clone() };
+        let reachable = if complete { projectivise(&heads) } else { heads.clone() };
         Self { heads, reachable, labels: own_labels }
     }
 

@@ -1,7 +1,6 @@
 //! The greedy transition parser.
 
 mod crossing;
-mod doubts;
 mod guide;
 mod known;
 mod linear;
@@ -9,6 +8,7 @@ mod morphology;
 mod network;
 mod oracle;
 mod parse;
+mod probabilities;
 mod state;
 mod templates;
 mod train;
@@ -18,11 +18,12 @@ use serde::{Deserialize, Serialize};
 
 pub use train::TransitionSettings;
 
-use super::{Parser, Scheme};
+use super::Parser;
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::learn::Weights;
 use crate::parallel;
+use crate::scheme::Scheme;
 use crate::watch::Watch;
 use parse::Run;
 

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::doubts::Doubts;
 use super::guide::{Guide, best_open};
 use super::known::Known;
 use super::oracle::best_moves;
+use super::probabilities::ArcProbabilities;
 use super::state::{MOVES, NONE, State};
 use super::words::{Reader, Word};
 use super::{Grammar, TransitionParser, crossing};
-use crate::corpus::{Corpus, UNKNOWN};
+use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::decode::best_tree;
-use crate::parse::{Attachment, Candidates};
+use crate::scheme::Attachment;
 use crate::simd::vectorized;
 
 /// About how often lowering an arc is right.
@@ -24,13 +24,13 @@ pub struct Run<'a, G> {
     state: State,
     label_scores: Vec<f32>,
     marked: Vec<usize>,
-    doubts: Option<Doubts>,
+    probabilities: Option<ArcProbabilities>,
 }
 
 impl<'a, G: Guide> Run<'a, G> {
     pub fn new(parser: &'a TransitionParser, guide: G, scored: bool) -> Self {
-        let (state, doubts) = (State::default(), scored.then(Doubts::default));
-        Self { parser, guide, state, label_scores: Vec::new(), marked: Vec::new(), doubts }
+        let (state, probabilities) = (State::default(), scored.then(ArcProbabilities::default));
+        Self { parser, guide, state, label_scores: Vec::new(), marked: Vec::new(), probabilities }
     }
 
     /// The arcs of some sentences, and their candidates if scored. `labels` holds the corpus's
@@ -50,10 +50,7 @@ impl<'a, G: Guide> Run<'a, G> {
                 labels.map(|labels| Known::new(reading, scheme, corpus, labels, rows.clone()));
             let count = rows.len();
             self.state.start(count, scheme.single_root);
-            vectorized(
-                #[inline(always)]
-                || self.sentence(reader.read(rows), known.as_ref()),
-            );
+            vectorized!(self.sentence(reader.read(rows), known.as_ref()));
             if let Some(known) = &known {
                 self.enforce(known);
             }
@@ -61,11 +58,11 @@ impl<'a, G: Guide> Run<'a, G> {
                 let (node, head) = (self.state.nodes[word], |head| reading.head(head, count));
                 let arc = Attachment { head: head(node.head as usize), label: node.label - 1 };
                 arcs.push(arc);
-                if let Some(doubts) = &self.doubts {
+                if let Some(probabilities) = &self.probabilities {
                     let given = known.as_ref().map_or([false; 2], |known| {
                         [known.heads[word] as usize != NONE, known.label(word).is_some()]
                     });
-                    candidates.push(doubts.candidates(word, arc, given, head));
+                    candidates.push(probabilities.candidates(word, arc, given, head));
                 }
             }
         }
@@ -74,10 +71,10 @@ impl<'a, G: Guide> Run<'a, G> {
 
     #[inline(always)]
     fn sentence(&mut self, words: &[Word], known: Option<&Known>) {
-        let Self { parser, guide, state, label_scores, marked, doubts } = self;
+        let Self { parser, guide, state, label_scores, marked, probabilities } = self;
         let choices = &parser.grammar.choices;
         guide.begin(words);
-        doubts.iter_mut().for_each(|doubts| doubts.start(state));
+        probabilities.iter_mut().for_each(|probabilities| probabilities.start(state));
         while !state.is_final() {
             if state.stack().is_empty() {
                 state.shift();
@@ -85,8 +82,8 @@ impl<'a, G: Guide> Run<'a, G> {
             }
             let scores = guide.score_moves(state, words);
             let open = known.map_or(state.legal(), |known| best_moves(state, &known.reachable));
-            if let Some(doubts) = doubts {
-                doubts.weigh(guide, choices, (state, words), scores, open);
+            if let Some(probabilities) = probabilities {
+                probabilities.weigh(guide, choices, (state, words), scores, open);
             }
             let Some(link) = state.link(MOVES[best_open(&scores, |step| open[step])]) else {
                 state.shift();
@@ -107,8 +104,13 @@ impl<'a, G: Guide> Run<'a, G> {
             if known.is_none_or(|known| known.heads[word] as usize == NONE) {
                 let from = state.nodes[word].head as usize;
                 crossing::lower(&parser.lowering, state, words, word);
-                if let Some(doubts) = doubts {
-                    doubts.moved(word, from, state.nodes[word].head as usize, TRUST_IN_LOWERING);
+                if let Some(probabilities) = probabilities {
+                    probabilities.moved(
+                        word,
+                        from,
+                        state.nodes[word].head as usize,
+                        TRUST_IN_LOWERING,
+                    );
                 }
             }
         }

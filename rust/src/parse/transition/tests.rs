@@ -1,16 +1,15 @@
 use rand::RngExt;
 
-use super::crossing::lift;
+use super::crossing::projectivise;
 use super::oracle::best_moves;
 use super::state::{MOVES, NONE, State};
 use super::*;
-use crate::corpus::Column;
+use crate::codec;
+use crate::corpus::{Column, is_forest};
 use crate::decode::enumerate::{all_trees, root_count};
-use crate::decode::is_forest;
 use crate::learn::seeded;
 use crate::parse::Lessons;
 use crate::planted::{attachment_score, treebank};
-use crate::store;
 
 /// CoNLL heads as a state numbers them.
 fn positions(tree: &[u32]) -> Vec<u32> {
@@ -69,7 +68,7 @@ fn the_oracle_is_exact_in_every_state_of_every_small_tree() {
 fn lifting_moves_only_crossing_arcs_and_only_to_ancestors() {
     for tree in (1..=6).flat_map(all_trees) {
         let heads = positions(&tree);
-        let lifted = lift(&heads);
+        let lifted = projectivise(&heads);
         assert!(!crosses(&lifted), "{tree:?}");
         assert_eq!(lifted == heads, !crosses(&heads), "{tree:?}");
         for word in 1..=tree.len() {
@@ -101,9 +100,9 @@ fn the_planted_grammar_is_learnt_with_its_crossing_arcs() {
     let (train, test) = (treebank(200, 1), treebank(100, 2));
     assert!(test.sentences().any(|words| crosses(&positions(&test.head[words]))));
     for (hidden, reverse) in [(false, false), (false, true), (true, false), (true, true)] {
-        let bytes = store::to_bytes(&trained(&train, hidden, reverse)).unwrap();
-        assert_eq!(bytes, store::to_bytes(&trained(&train, hidden, reverse)).unwrap());
-        let parser: TransitionParser = store::from_bytes(&bytes).unwrap();
+        let bytes = codec::to_bytes(&trained(&train, hidden, reverse)).unwrap();
+        assert_eq!(bytes, codec::to_bytes(&trained(&train, hidden, reverse)).unwrap());
+        let parser: TransitionParser = codec::from_bytes(&bytes).unwrap();
         let parsed = parser.parse(&unparsed(&test), false, &Watch::default()).unwrap();
         assert_eq!(attachment_score(&test, &parsed), 1.0, "{hidden} {reverse}");
     }

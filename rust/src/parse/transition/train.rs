@@ -7,7 +7,7 @@ use super::guide::{LabelCounts, Learner, best_open};
 use super::known::Known;
 use super::linear::LinearLearner;
 use super::morphology::Morphology;
-use super::network::{NetworkLearner, TraitCounts};
+use super::network::{FeatureCounts, NetworkLearner};
 use super::oracle::best_moves;
 use super::state::{Link, MOVES, NONE, State};
 use super::words::{Reader, Reading, Word};
@@ -15,7 +15,8 @@ use super::{Grammar, Model, TransitionParser, crossing};
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::learn::{self, Perceptron, Rng, Weights};
-use crate::parse::{Lessons, Scheme};
+use crate::parse::Lessons;
+use crate::scheme::Scheme;
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
@@ -51,7 +52,7 @@ const WARM_UP: f32 = 0.08;
 /// The share of the later sentences in which it follows its own.
 const EXPLORATION: f64 = 0.9;
 
-struct Course<'a> {
+struct Trainer<'a> {
     grammar: &'a Grammar,
     corpus: &'a Corpus,
     answers: &'a [Known],
@@ -75,18 +76,18 @@ impl TransitionParser {
             classes: corpus.types().iter().any(|word| word.classes != [0; 4]),
         };
         let (mut answers, mut counts) = (Vec::new(), LabelCounts::default());
-        let (mut reader, mut traits) =
-            (Reader::new(&reading, corpus), settings.hidden.then(TraitCounts::default));
+        let (mut reader, mut features) =
+            (Reader::new(&reading, corpus), settings.hidden.then(FeatureCounts::default));
         for rows in corpus.sentences() {
             watch.advance(0)?;
             let known = Known::new(&reading, &scheme, corpus, &labels, rows.clone());
             let words = reader.read(rows);
             for (dependent, &head) in known.reachable.iter().enumerate() {
                 let link = Link { head: head as usize, dependent };
-                traits.iter_mut().for_each(|traits| traits.add_word(&words[dependent]));
+                features.iter_mut().for_each(|features| features.add_word(&words[dependent]));
                 if let Some(label) = known.label(dependent) {
                     counts.add(words, link, label);
-                    traits.iter_mut().for_each(|traits| traits.add_link(words, link, label));
+                    features.iter_mut().for_each(|features| features.add_link(words, link, label));
                 }
             }
             answers.push(known);
@@ -100,7 +101,7 @@ impl TransitionParser {
             settings.epochs,
             settings.silver_epochs.unwrap_or(if settings.hidden { 6 } else { 1 }),
         );
-        let course = Course {
+        let trainer = Trainer {
             grammar: &grammar,
             corpus,
             answers: &answers,
@@ -111,20 +112,20 @@ impl TransitionParser {
             lowering: Perceptron::new(1),
         };
         let labels = grammar.scheme.labels.len();
-        let (lowering, model) = if let Some(traits) = traits {
-            let mut learner = NetworkLearner::new(traits, labels, settings.seed);
-            (course.teach(&mut learner, watch)?, Model::Network(learner.freeze()))
+        let (lowering, model) = if let Some(features) = features {
+            let mut learner = NetworkLearner::new(features, labels, settings.seed);
+            (trainer.run(&mut learner, watch)?, Model::Network(learner.freeze()))
         } else {
             let mut learner = LinearLearner::new(&grammar.reading, labels, settings.seed);
-            (course.teach(&mut learner, watch)?, Model::Linear(learner.freeze()))
+            (trainer.run(&mut learner, watch)?, Model::Linear(learner.freeze()))
         };
         Ok(Self { grammar, model, lowering })
     }
 }
 
-impl Course<'_> {
+impl Trainer<'_> {
     /// Returns the model that lowers arcs, which learns from the learner's parses.
-    fn teach(mut self, learner: &mut impl Learner, watch: &Watch) -> Result<Weights> {
+    fn run(mut self, learner: &mut impl Learner, watch: &Watch) -> Result<Weights> {
         let (order, mut reader) =
             (std::mem::take(&mut self.order), Reader::new(&self.grammar.reading, self.corpus));
         watch.expect(order.len());
@@ -133,20 +134,17 @@ impl Course<'_> {
             let (rows, done) = (self.corpus.sentence(sentence), count as f32 / order.len() as f32);
             self.state.start(rows.len(), self.grammar.scheme.single_root);
             let explore = done > WARM_UP && self.rng.random_bool(EXPLORATION);
-            vectorized(
-                #[inline(always)]
-                || {
-                    self.lesson(learner, reader.read(rows), &self.answers[sentence], explore);
-                    learner.finish(done);
-                },
-            );
+            vectorized!({
+                self.step(learner, reader.read(rows), &self.answers[sentence], explore);
+                learner.finish(done);
+            });
         }
         Ok(self.lowering.freeze(1 << 19))
     }
 
     /// One sentence. With `explore` the parser follows its own mistakes, and learns to recover.
     #[inline(always)]
-    fn lesson(&mut self, learner: &mut impl Learner, words: &[Word], known: &Known, explore: bool) {
+    fn step(&mut self, learner: &mut impl Learner, words: &[Word], known: &Known, explore: bool) {
         let (state, scores) = (&mut self.state, &mut self.label_scores);
         let mut marked = Vec::new();
         learner.begin(words);
@@ -169,10 +167,10 @@ impl Course<'_> {
             let (word, labels) = (link.dependent, self.grammar.choices.of(state, words, link));
             let lifted_score = learner.score_labels(state, words, link, labels, scores);
             let label = usize::from(labels[best_open(scores, |_| true)]);
-            let on_course = link.head == known.reachable[word] as usize;
-            let lifted = on_course && known.heads[word] != known.reachable[word];
+            let right_head = link.head == known.reachable[word] as usize;
+            let lifted = right_head && known.heads[word] != known.reachable[word];
             let answer = labels.iter().position(|&label| u32::from(label) == known.labels[word]);
-            if let Some(answer) = answer.or((labels.len() == 1).then_some(0)).filter(|_| on_course)
+            if let Some(answer) = answer.or((labels.len() == 1).then_some(0)).filter(|_| right_head)
             {
                 learner.learn_label(labels, scores, answer, (lifted_score, lifted));
             }

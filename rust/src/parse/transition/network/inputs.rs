@@ -1,4 +1,4 @@
-//! What the network sees: traits of the words in six places, and the shape of the state.
+//! What the network sees: features of the words in six places, and the shape of the state.
 
 use std::cmp::Reverse;
 
@@ -9,19 +9,19 @@ use crate::lexicon::mix;
 use crate::parse::transition::state::{Link, State};
 use crate::parse::transition::words::{Word, distance, marks_between};
 
-/// Three on the stack and three to come. Each trait has a row of weights for each.
+/// Three on the stack and three to come. Each feature has a row of weights for each.
 pub const PLACES: usize = 6;
 /// Only words in the first places can have dependents.
 pub const HEAD_PLACES: usize = 4;
-pub const WORD_TRAITS: usize = 8;
-pub const LINK_TRAITS: usize = 3;
-pub const STATE_TRAITS: usize = 10;
-/// How many values each trait of the state can take.
+pub const WORD_FEATURES: usize = 8;
+pub const LINK_FEATURES: usize = 3;
+pub const STATE_FEATURES: usize = 10;
+/// How many values each feature of the state can take.
 pub const STATE_VALUES: usize = 64;
 
-const MOST_TRAITS: usize = 7000;
-const RAREST_WORD_TRAIT: usize = 4;
-const RAREST_LINK_TRAIT: usize = 20;
+const MOST_FEATURES: usize = 7000;
+const RAREST_WORD_FEATURE: usize = 4;
+const RAREST_LINK_FEATURE: usize = 20;
 
 #[inline(always)]
 pub fn places(state: &State) -> [usize; PLACES] {
@@ -30,7 +30,7 @@ pub fn places(state: &State) -> [usize; PLACES] {
 }
 
 #[inline(always)]
-pub fn word_traits(word: &Word) -> [u64; WORD_TRAITS] {
+pub fn word_features(word: &Word) -> [u64; WORD_FEATURES] {
     [
         conjoin(0, [word.form]),
         conjoin(1, [word.stem]),
@@ -43,9 +43,9 @@ pub fn word_traits(word: &Word) -> [u64; WORD_TRAITS] {
     ]
 }
 
-/// What a new dependent adds to its head's traits.
+/// What a new dependent adds to its head's features.
 #[inline(always)]
-pub fn link_traits(words: &[Word], link: Link, label: usize) -> [u64; LINK_TRAITS] {
+pub fn link_features(words: &[Word], link: Link, label: usize) -> [u64; LINK_FEATURES] {
     let (word, side) = (&words[link.dependent], u64::from(link.head < link.dependent));
     [
         conjoin(8, [side, label as u64]),
@@ -54,9 +54,9 @@ pub fn link_traits(words: &[Word], link: Link, label: usize) -> [u64; LINK_TRAIT
     ]
 }
 
-/// A row number for each trait of the state.
+/// A row number for each feature of the state.
 #[inline(always)]
-pub fn state_rows(state: &State, words: &[Word]) -> [usize; STATE_TRAITS] {
+pub fn state_rows(state: &State, words: &[Word]) -> [usize; STATE_FEATURES] {
     let ([top, beneath, _], next, nodes) = (state.top(), state.next, &state.nodes);
     let gap =
         |a: usize, b: usize| (4 * distance(a, b) + marks_between(&words[a], &words[b])) as usize;
@@ -80,32 +80,32 @@ pub fn state_rows(state: &State, words: &[Word]) -> [usize; STATE_TRAITS] {
     rows
 }
 
-/// How often each trait occurs, less the count that earns it weights.
+/// How often each feature occurs, less the count that earns it weights.
 #[derive(Default)]
-pub struct TraitCounts(HashMap<u64, isize>);
+pub struct FeatureCounts(HashMap<u64, isize>);
 
-impl TraitCounts {
+impl FeatureCounts {
     pub fn add_word(&mut self, word: &Word) {
-        self.add(&word_traits(word), RAREST_WORD_TRAIT);
+        self.add(&word_features(word), RAREST_WORD_FEATURE);
     }
 
     pub fn add_link(&mut self, words: &[Word], link: Link, label: usize) {
-        self.add(&link_traits(words, link, label), RAREST_LINK_TRAIT);
+        self.add(&link_features(words, link, label), RAREST_LINK_FEATURE);
     }
 
-    fn add(&mut self, traits: &[u64], rarest: usize) {
-        traits.iter().for_each(|&hash| *self.0.entry(hash).or_insert(-(rarest as isize)) += 1);
+    fn add(&mut self, features: &[u64], rarest: usize) {
+        features.iter().for_each(|&hash| *self.0.entry(hash).or_insert(-(rarest as isize)) += 1);
     }
 
-    /// Numbers the commonest traits from 1, and says how many there are.
+    /// Numbers the commonest features from 1, and says how many there are.
     pub fn numbered(self) -> (Index, usize) {
-        let mut traits: Vec<_> = self.0.into_iter().filter(|&(_, count)| count >= 0).collect();
-        traits.sort_unstable_by_key(|&(hash, count)| (Reverse(count), hash));
-        traits.truncate(MOST_TRAITS);
-        let mut index = Index::with_capacity(traits.len());
-        for (number, &(hash, _)) in (1..).zip(&traits) {
+        let mut features: Vec<_> = self.0.into_iter().filter(|&(_, count)| count >= 0).collect();
+        features.sort_unstable_by_key(|&(hash, count)| (Reverse(count), hash));
+        features.truncate(MOST_FEATURES);
+        let mut index = Index::with_capacity(features.len());
+        for (number, &(hash, _)) in (1..).zip(&features) {
             index.insert(hash, number);
         }
-        (index, traits.len())
+        (index, features.len())
     }
 }

@@ -3,9 +3,9 @@
 use bytemuck::Zeroable;
 use rand::RngExt;
 
-use super::inputs::{self, HEAD_PLACES, LINK_TRAITS, PLACES, STATE_TRAITS, STATE_VALUES};
+use super::inputs::{self, HEAD_PLACES, LINK_FEATURES, PLACES, STATE_FEATURES, STATE_VALUES};
 use super::vector::{Bytes, Floats, HIDDEN, Shorts, Vector};
-use super::{Activity, FrozenNetwork, Network, TraitCounts};
+use super::{Activity, FeatureCounts, FrozenNetwork, Network};
 use crate::learn::{Rng, seeded};
 use crate::parse::transition::guide::{Guide, Learner, softmax};
 use crate::parse::transition::state::{Link, State};
@@ -17,7 +17,7 @@ const OUTPUT_RATE: f32 = 1.0;
 const INERTIA: f32 = 100.0;
 const UNIT_DROPOUT: f32 = 0.05;
 
-const TRAIT_DROPOUT: f32 = 0.15;
+const FEATURE_DROPOUT: f32 = 0.15;
 /// Smaller errors are not worth an update.
 const SMALLEST_ERROR: f32 = 0.01;
 /// A network is surer of the trees that it learnt from than it should be of new ones.
@@ -28,14 +28,14 @@ const LIFTED_WEIGHT: f32 = 2.0;
 
 /// What happened in a sentence, to be replayed backwards.
 enum Event {
-    Scored { places: [usize; PLACES], rows: [usize; STATE_TRAITS], gradient: Option<usize> },
-    Attached { head: usize, numbers: [u32; LINK_TRAITS] },
+    Scored { places: [usize; PLACES], rows: [usize; STATE_FEATURES], gradient: Option<usize> },
+    Attached { head: usize, numbers: [u32; LINK_FEATURES] },
 }
 
 pub struct NetworkLearner {
     network: Network<Floats>,
     activity: Activity<Floats>,
-    /// The summed squared gradients of each trait, state row and output row.
+    /// The summed squared gradients of each feature, state row and output row.
     squares: [Vec<f32>; 3],
     events: Vec<Event>,
     /// Of the hidden layer's inputs, for the states that were wrong.
@@ -55,21 +55,21 @@ fn step(squares: &mut f32, square: f32, rate: f32) -> f32 {
 }
 
 impl NetworkLearner {
-    pub fn new(counts: TraitCounts, labels: usize, seed: u64) -> Self {
-        let ((numbers, traits), mut rng) = (counts.numbered(), seeded(!seed));
+    pub fn new(counts: FeatureCounts, labels: usize, seed: u64) -> Self {
+        let ((numbers, features), mut rng) = (counts.numbered(), seeded(!seed));
         let mut random = |rows: usize, spread: f32| -> Vec<Floats> {
             let mut row = || Floats(std::array::from_fn(|_| rng.random_range(-spread..spread)));
             (0..rows).map(|_| row()).collect()
         };
         let network = Network {
             numbers,
-            traits: vec![Floats::zeroed(); (traits + 1) * PLACES],
-            states: random(STATE_TRAITS * STATE_VALUES, SPREAD / 4.0),
+            features: vec![Floats::zeroed(); (features + 1) * PLACES],
+            states: random(STATE_FEATURES * STATE_VALUES, SPREAD / 4.0),
             outputs: random(3 + 2 * (labels + 1), SPREAD),
             unit: 1.0,
         };
         Self {
-            squares: [traits + 1, network.states.len(), network.outputs.len()]
+            squares: [features + 1, network.states.len(), network.outputs.len()]
                 .map(|rows| vec![INERTIA; rows]),
             network,
             activity: Activity::default(),
@@ -85,12 +85,12 @@ impl NetworkLearner {
     }
 
     pub fn freeze(self) -> FrozenNetwork {
-        let Network { numbers, traits, states, outputs, .. } = self.network;
+        let Network { numbers, features, states, outputs, .. } = self.network;
         let largest = |rows: &[Floats]| {
             rows.iter().flat_map(|row| row.0).fold(f32::MIN_POSITIVE, |most, x| most.max(x.abs()))
         };
         // The few state rows hold the largest weights, and get 16 bits so that the unit stays fine.
-        let input_unit = (largest(&traits) / 127.0).max(largest(&states) / 1023.0);
+        let input_unit = (largest(&features) / 127.0).max(largest(&states) / 1023.0);
         let output_unit = largest(&outputs) / 1023.0;
         let bytes = |row: &Floats| Bytes(row.0.map(|x| (x / input_unit).round() as i8));
         let shorts = |rows: Vec<Floats>, unit: f32| {
@@ -98,7 +98,7 @@ impl NetworkLearner {
         };
         Network {
             numbers,
-            traits: traits.iter().map(bytes).collect(),
+            features: features.iter().map(bytes).collect(),
             states: shorts(states, input_unit),
             outputs: shorts(outputs, output_unit),
             unit: input_unit * output_unit * SHARPNESS,
@@ -129,7 +129,7 @@ impl NetworkLearner {
     #[inline(always)]
     fn drop_out(numbers: &mut [u32], rng: &mut Rng) {
         for (number, chance) in numbers.iter_mut().zip(rng.random::<u64>().to_le_bytes()) {
-            *number *= u32::from(f32::from(chance) >= 256.0 * TRAIT_DROPOUT);
+            *number *= u32::from(f32::from(chance) >= 256.0 * FEATURE_DROPOUT);
         }
     }
 }
@@ -167,7 +167,7 @@ impl Guide for NetworkLearner {
 
     #[inline(always)]
     fn attached(&mut self, words: &[Word], link: Link, label: usize) {
-        let mut numbers = self.network.number(inputs::link_traits(words, link, label));
+        let mut numbers = self.network.number(inputs::link_features(words, link, label));
         Self::drop_out(&mut numbers, &mut self.rng);
         self.events.push(Event::Attached { head: link.head, numbers });
         self.network.sum_link(&mut self.activity, link.head, numbers);
@@ -207,10 +207,10 @@ impl Learner for NetworkLearner {
         );
     }
 
-    /// Going backwards, a dependent's traits get the gradient of just the states that saw them.
+    /// Going backwards, a dependent's features get the gradient of just the states that saw them.
     #[inline(always)]
     fn finish(&mut self, done: f32) {
-        let Self { network, activity, squares: [trait_squares, state_squares, _], .. } = self;
+        let Self { network, activity, squares: [feature_squares, state_squares, _], .. } = self;
         let rate = self.rate * INPUT_RATE;
         // The sums are not needed again, so their memory takes their gradients.
         let gradients = &mut activity.sums[..activity.words.len()];
@@ -234,13 +234,13 @@ impl Learner for NetworkLearner {
                 Event::Scored { .. } => {}
                 Event::Attached { head, numbers } => {
                     let update = (&gradients[head], &squares[head][..HEAD_PLACES]);
-                    update_traits(&mut network.traits, trait_squares, &numbers, update, rate);
+                    update_features(&mut network.features, feature_squares, &numbers, update, rate);
                 }
             }
         }
         for (word, numbers) in activity.words.iter().enumerate() {
             let update = (&gradients[word], &squares[word][..]);
-            update_traits(&mut network.traits, trait_squares, numbers, update, rate);
+            update_features(&mut network.features, feature_squares, numbers, update, rate);
         }
         self.gradients.clear();
         self.rate = (2.0 * (1.0 - done)).min(1.0);
@@ -248,19 +248,19 @@ impl Learner for NetworkLearner {
 }
 
 #[inline(always)]
-fn update_traits(
-    traits: &mut [Floats],
-    trait_squares: &mut [f32],
+fn update_features(
+    features: &mut [Floats],
+    feature_squares: &mut [f32],
     numbers: &[u32],
     (gradients, squares): (&[Floats; PLACES], &[f32]),
     rate: f32,
 ) {
     let square = squares.iter().sum();
     for number in numbers.iter().map(|&number| number as usize).filter(|&number| number != 0) {
-        let step = step(&mut trait_squares[number], square, rate);
+        let step = step(&mut feature_squares[number], square, rate);
         for place in 0..squares.len() {
             if squares[place] > 0.0 {
-                traits[number * PLACES + place].add_scaled(&gradients[place], step);
+                features[number * PLACES + place].add_scaled(&gradients[place], step);
             }
         }
     }

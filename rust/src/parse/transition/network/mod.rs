@@ -9,15 +9,15 @@ mod vector;
 
 use serde::{Deserialize, Serialize};
 
-pub use inputs::TraitCounts;
+pub use inputs::FeatureCounts;
 pub use learner::NetworkLearner;
 
 use super::guide::Guide;
 use super::state::{Link, State};
 use super::words::Word;
+use crate::codec;
 use crate::learn::Index;
-use crate::store;
-use inputs::{HEAD_PLACES, LINK_TRAITS, PLACES, STATE_TRAITS, WORD_TRAITS};
+use inputs::{HEAD_PLACES, LINK_FEATURES, PLACES, STATE_FEATURES, WORD_FEATURES};
 use vector::{Shorts, Vector};
 
 pub type FrozenNetwork = Network<Shorts>;
@@ -26,13 +26,13 @@ pub type FrozenNetwork = Network<Shorts>;
 #[serde(bound = "")]
 pub struct Network<V: Vector> {
     numbers: Index,
-    /// A row for each place of each trait. Those of trait 0, the unknown one, are all zero.
-    #[serde(with = "store::raw")]
-    traits: Vec<V::Input>,
-    #[serde(with = "store::raw")]
+    /// A row for each place of each feature. Those of feature 0, the unknown one, are all zero.
+    #[serde(with = "codec::raw")]
+    features: Vec<V::Input>,
+    #[serde(with = "codec::raw")]
     states: Vec<V>,
     /// The moves; then for each side, the lifted mark and the labels.
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     outputs: Vec<V>,
     /// What one point of output is worth.
     unit: f32,
@@ -40,7 +40,7 @@ pub struct Network<V: Vector> {
 
 /// What the network has computed of the present sentence and state.
 pub struct Activity<V> {
-    words: Vec<[u32; WORD_TRAITS]>,
+    words: Vec<[u32; WORD_FEATURES]>,
     sums: Vec<[V; PLACES]>,
     hidden: V,
 }
@@ -53,18 +53,18 @@ impl<V: Vector> Default for Activity<V> {
 
 impl<V: Vector> Network<V> {
     #[inline(always)]
-    fn number<const N: usize>(&self, traits: [u64; N]) -> [u32; N] {
+    fn number<const N: usize>(&self, features: [u64; N]) -> [u32; N] {
         let mut numbers = [0; N];
         for at in 0..N {
-            numbers[at] = self.numbers.get(traits[at]);
+            numbers[at] = self.numbers.get(features[at]);
         }
         numbers
     }
 
     #[inline(always)]
-    fn add_traits<const N: usize>(&self, numbers: [u32; N], sums: &mut [V], fresh: bool) {
-        let traits = self.traits.as_chunks::<PLACES>().0;
-        let rows = numbers.map(|number| &traits[number as usize]);
+    fn add_features<const N: usize>(&self, numbers: [u32; N], sums: &mut [V], fresh: bool) {
+        let features = self.features.as_chunks::<PLACES>().0;
+        let rows = numbers.map(|number| &features[number as usize]);
         for (place, stored) in sums.iter_mut().enumerate().take(PLACES) {
             let mut sum = if fresh { V::zeroed() } else { *stored };
             for row in rows {
@@ -78,7 +78,7 @@ impl<V: Vector> Network<V> {
     fn look_up(&self, activity: &mut Activity<V>, words: &[Word]) {
         activity.words.clear();
         for word in words {
-            activity.words.push(self.number(inputs::word_traits(word)));
+            activity.words.push(self.number(inputs::word_features(word)));
         }
     }
 
@@ -86,13 +86,13 @@ impl<V: Vector> Network<V> {
     fn sum_words(&self, activity: &mut Activity<V>) {
         activity.sums.resize(activity.words.len().max(activity.sums.len()), [V::zeroed(); PLACES]);
         for (&numbers, sums) in activity.words.iter().zip(&mut activity.sums) {
-            self.add_traits(numbers, sums, true);
+            self.add_features(numbers, sums, true);
         }
     }
 
     #[inline(always)]
-    fn sum_link(&self, activity: &mut Activity<V>, head: usize, numbers: [u32; LINK_TRAITS]) {
-        self.add_traits(numbers, &mut activity.sums[head][..HEAD_PLACES], false);
+    fn sum_link(&self, activity: &mut Activity<V>, head: usize, numbers: [u32; LINK_FEATURES]) {
+        self.add_features(numbers, &mut activity.sums[head][..HEAD_PLACES], false);
     }
 
     #[inline(always)]
@@ -100,7 +100,7 @@ impl<V: Vector> Network<V> {
         &self,
         activity: &mut Activity<V>,
         places: [usize; PLACES],
-        rows: [usize; STATE_TRAITS],
+        rows: [usize; STATE_FEATURES],
     ) {
         let mut hidden = V::zeroed();
         for (place, word) in places.into_iter().enumerate() {
@@ -185,7 +185,7 @@ impl Guide for NetworkGuide<'_> {
 
     #[inline(always)]
     fn attached(&mut self, words: &[Word], link: Link, label: usize) {
-        let numbers = self.network.number(inputs::link_traits(words, link, label));
+        let numbers = self.network.number(inputs::link_features(words, link, label));
         self.network.sum_link(&mut self.activity, link.head, numbers);
     }
 }

@@ -18,12 +18,12 @@ pub use settings::{Settings, Shape};
 
 use self::attributes::Attributes;
 use self::inputs::Vocabulary;
-use super::Scheme;
 use crate::classes::WordVectors;
 use crate::corpus::Corpus;
 use crate::ensure;
 use crate::error::Result;
-use crate::learn::neural::{Dense, HalfMatrix, StoredEmbedding};
+use crate::nn::{Dense, HalfMatrix, StoredEmbedding};
+use crate::scheme::Scheme;
 use crate::tag::{TagSet, Tagger};
 
 #[derive(Serialize, Deserialize)]
@@ -95,7 +95,7 @@ mod tests {
     use crate::corpus::UNKNOWN;
     use crate::parse::{Lessons, Parser};
     use crate::watch::Watch;
-    use crate::{planted, store};
+    use crate::{codec, planted};
 
     fn train(gold: &Corpus, earlier: Option<&NeuralParser>, epochs: usize) -> NeuralParser {
         let shape = Shape { input: 32, units: 32, layers: 2, arc: 32, label: 16, tag: 16 };
@@ -120,7 +120,7 @@ mod tests {
             .enumerate()
             .map(|(word, &head)| if word % 3 == 0 { UNKNOWN } else { head });
         let parser = train(&gold.with_heads(heads.collect()).unwrap(), None, 15);
-        let parser: NeuralParser = store::from_bytes(&store::to_bytes(&parser).unwrap()).unwrap();
+        let parser: NeuralParser = codec::from_bytes(&codec::to_bytes(&parser).unwrap()).unwrap();
         for parser in [&train(&planted::treebank(20, 3), Some(&parser), 1), &parser] {
             let parsed = parser.parse(&test.stripped(), true, &Watch::default()).unwrap();
             assert!(planted::attachment_score(&test, &parsed) > 0.97);

@@ -6,12 +6,12 @@ use std::ops::Range;
 use super::NeuralParser;
 use super::inputs::{Batch, Inputs};
 use super::network::Network;
-use crate::corpus::{Corpus, UNKNOWN};
+use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::decode::best_tree;
 use crate::error::Result;
-use crate::learn::neural::math::{argmax, softmax};
-use crate::parallel;
-use crate::parse::{Attachment, Candidates, Parser};
+use crate::math::{argmax, softmax};
+use crate::parse::Parser;
+use crate::scheme::Attachment;
 use crate::simd::vectorized;
 use crate::tag::Tag;
 use crate::watch::Watch;
@@ -73,71 +73,67 @@ impl Task<'_> {
         let pass = network.read(&batch, Default::default());
         let tag_scores = pass.tag_scores();
         let (mut arcs, mut options, mut scratch) = (Vec::new(), Vec::new(), Vec::new());
-        vectorized(
-            #[inline(always)]
-            || {
-                for (&index, rows) in sentences.iter().zip(&batch.sentences) {
-                    let words = corpus.sentence(index);
-                    let mut scores = pass.arc_scores(rows.clone());
-                    for (at, &label) in self.given_labels[words.clone()].iter().enumerate() {
-                        if label != UNKNOWN {
-                            let fit =
-                                |on_root| f32::from(stored.scheme.allows(label as usize, on_root));
-                            scores.row_mut(at)[0] += GIVEN_LABEL_WEIGHT * (fit(true) - fit(false));
-                        }
+        vectorized!({
+            for (&index, rows) in sentences.iter().zip(&batch.sentences) {
+                let words = corpus.sentence(index);
+                let mut scores = pass.arc_scores(rows.clone());
+                for (at, &label) in self.given_labels[words.clone()].iter().enumerate() {
+                    if label != UNKNOWN {
+                        let fit =
+                            |on_root| f32::from(stored.scheme.allows(label as usize, on_root));
+                        scores.row_mut(at)[0] += GIVEN_LABEL_WEIGHT * (fit(true) - fit(false));
                     }
-                    let tree = best_tree(
-                        &scores.values,
-                        &corpus.head[words.clone()],
-                        stored.scheme.single_root,
+                }
+                let tree = best_tree(
+                    &scores.values,
+                    &corpus.head[words.clone()],
+                    stored.scheme.single_root,
+                );
+                for (at, (word, chosen)) in words.zip(tree).enumerate() {
+                    let (row, analysis) = (rows.start + 1 + at, &mut analyses[word - first]);
+                    analysis.tag = attributes.best(
+                        &stored.tagset,
+                        tag_scores.row(row),
+                        self.given[word],
+                        &mut scratch,
                     );
-                    for (at, (word, chosen)) in words.zip(tree).enumerate() {
-                        let (row, analysis) = (rows.start + 1 + at, &mut analyses[word - first]);
-                        analysis.tag = attributes.best(
-                            &stored.tagset,
-                            tag_scores.row(row),
-                            self.given[word],
-                            &mut scratch,
-                        );
-                        analysis.arc.head = chosen;
-                        let mut consider = |head: usize, probability: f32| {
-                            arcs.push([row, rows.start + head]);
-                            options.push((word - first, head, probability));
-                        };
-                        if self.scored && corpus.head[word] == UNKNOWN {
-                            softmax(scores.row_mut(at));
-                            for (head, &probability) in scores.row(at).iter().enumerate() {
-                                if probability > MIN_PROBABILITY || head == chosen as usize {
-                                    consider(head, probability);
-                                }
+                    analysis.arc.head = chosen;
+                    let mut consider = |head: usize, probability: f32| {
+                        arcs.push([row, rows.start + head]);
+                        options.push((word - first, head, probability));
+                    };
+                    if self.scored && corpus.head[word] == UNKNOWN {
+                        softmax(scores.row_mut(at));
+                        for (head, &probability) in scores.row(at).iter().enumerate() {
+                            if probability > MIN_PROBABILITY || head == chosen as usize {
+                                consider(head, probability);
                             }
-                        } else {
-                            consider(chosen as usize, 1.0);
+                        }
+                    } else {
+                        consider(chosen as usize, 1.0);
+                    }
+                }
+            }
+            let mut label_scores = pass.label_scores(&arcs);
+            for (arc, (word, head, probability)) in options.into_iter().enumerate() {
+                let (scores, analysis) = (label_scores.row_mut(arc), &mut analyses[word]);
+                for (label, score) in scores.iter_mut().enumerate() {
+                    *score = if stored.scheme.allows(label, head == 0) { *score } else { f32::MIN };
+                }
+                let best = argmax(scores);
+                if head == analysis.arc.head as usize {
+                    analysis.arc.label = best as u32;
+                }
+                if self.scored {
+                    softmax(scores);
+                    for (label, &share) in scores.iter().enumerate() {
+                        if share > MIN_PROBABILITY || label == best {
+                            analysis.candidates.offer(head, label, probability * share);
                         }
                     }
                 }
-                let mut label_scores = pass.label_scores(&arcs);
-                for (arc, (word, head, probability)) in options.into_iter().enumerate() {
-                    let (scores, analysis) = (label_scores.row_mut(arc), &mut analyses[word]);
-                    for (label, score) in scores.iter_mut().enumerate() {
-                        *score =
-                            if stored.scheme.allows(label, head == 0) { *score } else { f32::MIN };
-                    }
-                    let best = argmax(scores);
-                    if head == analysis.arc.head as usize {
-                        analysis.arc.label = best as u32;
-                    }
-                    if self.scored {
-                        softmax(scores);
-                        for (label, &share) in scores.iter().enumerate() {
-                            if share > MIN_PROBABILITY || label == best {
-                                analysis.candidates.offer(head, label, probability * share);
-                            }
-                        }
-                    }
-                }
-            },
-        );
+            }
+        });
     }
 }
 
@@ -166,8 +162,7 @@ impl Parser for NeuralParser {
             given_labels: stored.scheme.encode(corpus),
             scored,
         };
-        let analyses =
-            parallel::map_sentences(corpus, BLOCK_WORDS, watch, |block| task.block(block))?;
+        let analyses = corpus.map_sentences(BLOCK_WORDS, watch, |block| task.block(block))?;
         let arcs: Vec<_> = analyses.iter().map(|word| word.arc).collect();
         let alternatives = scored.then(|| analyses.iter().map(|word| word.candidates).collect());
         let parsed = stored.scheme.annotate(corpus, &arcs, alternatives);

@@ -1,15 +1,15 @@
 //! A fully connected layer. Its weights are a matrix with a row for each input, then the bias.
 
-use super::math::add;
-use super::{Factor, Matrix, View};
+use super::{Matrix, PackedMatrix, View};
 use crate::learn::Rng;
+use crate::math::add;
 use crate::simd::vectorized;
 
 /// Weights laid out for multiplying.
 pub struct Dense {
-    pub(super) forward: Factor,
+    pub(super) forward: PackedMatrix,
     /// Only training needs it.
-    pub(super) backward: Option<Factor>,
+    pub(super) backward: Option<PackedMatrix>,
     bias: Vec<f32>,
 }
 
@@ -25,8 +25,8 @@ impl Dense {
     pub fn new(weights: &Matrix, learning: bool) -> Self {
         let linear = weights.part(0..weights.rows - 1, 0..weights.columns);
         Self {
-            forward: Factor::new(linear),
-            backward: learning.then(|| Factor::new(linear.transposed())),
+            forward: PackedMatrix::new(linear),
+            backward: learning.then(|| PackedMatrix::new(linear.transposed())),
             bias: weights.row(weights.rows - 1).to_vec(),
         }
     }
@@ -43,16 +43,13 @@ impl Dense {
 
     /// Adds the gradient of the weights, given that of the output.
     pub fn add_gradient(input: View, d_output: &Matrix, gradient: &mut Matrix) {
-        Factor::new(d_output.view()).add_product(input.transposed(), gradient.at(0, 0));
+        PackedMatrix::new(d_output.view()).add_product(input.transposed(), gradient.at(0, 0));
         let bias = gradient.row_mut(input.columns);
-        vectorized(
-            #[inline(always)]
-            || {
-                for row in 0..d_output.rows {
-                    add(bias, d_output.row(row));
-                }
-            },
-        );
+        vectorized!({
+            for row in 0..d_output.rows {
+                add(bias, d_output.row(row));
+            }
+        });
     }
 
     /// Adds the gradient of the input to `d_input`, from its column `column` on.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::corpus::UNKNOWN;
-use crate::learn::neural::math::argmax;
+use crate::math::argmax;
 use crate::tag::{Tag, TagSet};
 
 pub struct Attributes {

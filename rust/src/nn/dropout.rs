@@ -5,9 +5,9 @@ use std::ops::Range;
 use rand::RngExt;
 
 use super::Matrix;
-use super::math::multiply;
 use crate::learn::seeded;
 use crate::lexicon::mix;
+use crate::math::multiply;
 use crate::simd::vectorized;
 
 #[derive(Clone, Copy, Default)]
@@ -32,14 +32,11 @@ impl Dropout {
         for rows in sentences {
             let kept = (0..matrix.columns).map(|_| rng.random::<f32>() >= self.rate);
             let mask: Vec<f32> = kept.map(|kept| f32::from(kept) * scale).collect();
-            vectorized(
-                #[inline(always)]
-                || {
-                    for row in rows.clone() {
-                        multiply(matrix.row_mut(row), &mask);
-                    }
-                },
-            );
+            vectorized!({
+                for row in rows.clone() {
+                    multiply(matrix.row_mut(row), &mask);
+                }
+            });
         }
     }
 }

@@ -5,7 +5,7 @@ use super::bf16;
 use super::matrix::{Matrix, Target, View};
 
 /// The right-hand side of a product, laid out once for any number of uses.
-pub struct Factor {
+pub struct PackedMatrix {
     depth: usize,
     columns: usize,
     layout: Layout,
@@ -20,12 +20,12 @@ enum Layout {
     Half(bf16::Panels),
 }
 
-impl Factor {
+impl PackedMatrix {
     pub fn new(view: View) -> Self {
         // Finite differences need full precision, so unit tests ask for `Layout::Half` by name.
         #[cfg(all(target_arch = "x86_64", not(test)))]
-        if let Some(factor) = Self::half(view) {
-            return factor;
+        if let Some(packed) = Self::half(view) {
+            return packed;
         }
         let mut stored = Matrix::zeros(view.rows, view.columns);
         (0..view.rows).for_each(|row| stored.row_mut(row).copy_from_slice(view.stored_row(row)));
@@ -43,7 +43,7 @@ impl Factor {
         self.columns
     }
 
-    /// Adds `left` times this factor to `target`.
+    /// Adds `left` times this matrix to `target`.
     pub fn add_product(&self, left: View, target: Target) {
         let (rows, depth) = left.shape();
         assert_eq!(depth, self.depth);
@@ -123,12 +123,12 @@ mod tests {
             let [rows, depth, columns] = [20, 150, 150].map(|most| rng.random_range(1..most));
             let left = corner(&a, rows, depth, round % 2 == 0);
             let right = corner(&b, depth, columns, round % 4 < 2);
-            let mut factors = vec![(Factor::new(right), 1e-4)];
+            let mut layouts = vec![(PackedMatrix::new(right), 1e-4)];
             #[cfg(target_arch = "x86_64")]
-            factors.extend(Factor::half(right).map(|factor| (factor, 0.08)));
-            for (factor, tolerance) in factors {
+            layouts.extend(PackedMatrix::half(right).map(|packed| (packed, 0.08)));
+            for (packed, tolerance) in layouts {
                 let mut after = before.clone();
-                factor.add_product(left, after.at(0, 0));
+                packed.add_product(left, after.at(0, 0));
                 for (row, column) in
                     (0..22).flat_map(|row| (0..160).map(move |column| (row, column)))
                 {

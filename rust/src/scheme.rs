@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Alternatives, Candidates, Lessons};
-use crate::corpus::{Column, Corpus, UNKNOWN};
+use crate::corpus::{Alternatives, Candidates, Column, Corpus, UNKNOWN};
 use crate::ensure;
 use crate::error::Result;
+use crate::parse::Lessons;
 
 const MAX_LABELS: usize = 2000;
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::math::{add, sigmoid, tanh};
 use super::{Dense, Matrix};
+use crate::math::{add, sigmoid, tanh};
 use crate::simd::vectorized;
 
 /// Stops a gradient from exploding along a long sentence.
@@ -62,19 +62,16 @@ impl Lstm<'_> {
         for step in self.steps() {
             let running = self.running(step);
             let recurrence = self.recurrent.apply(state.part(0..running, 0..units));
-            vectorized(
-                #[inline(always)]
-                || {
-                    for sentence in 0..running {
-                        let row = self.row(sentence, step);
-                        let (state, memory) = (state.row_mut(sentence), memory.row_mut(sentence));
-                        add(gates.row_mut(row), recurrence.row(sentence));
-                        advance(gates.row_mut(row), memory, state);
-                        output.row_mut(row).copy_from_slice(state);
-                        cells.row_mut(row).copy_from_slice(memory);
-                    }
-                },
-            );
+            vectorized!({
+                for sentence in 0..running {
+                    let row = self.row(sentence, step);
+                    let (state, memory) = (state.row_mut(sentence), memory.row_mut(sentence));
+                    add(gates.row_mut(row), recurrence.row(sentence));
+                    advance(gates.row_mut(row), memory, state);
+                    output.row_mut(row).copy_from_slice(state);
+                    cells.row_mut(row).copy_from_slice(memory);
+                }
+            });
         }
         Trace { output, gates, cells }
     }
@@ -96,31 +93,28 @@ impl Lstm<'_> {
         let empty = vec![0.0; units];
         for step in self.steps().rev() {
             let running = self.running(step);
-            vectorized(
-                #[inline(always)]
-                || {
-                    for sentence in 0..running {
-                        let row = self.row(sentence, step);
-                        let mut before = empty.as_slice();
-                        if step > 0 {
-                            let earlier = self.row(sentence, step - 1);
-                            previous.row_mut(row).copy_from_slice(output.row(earlier));
-                            before = cells.row(earlier);
-                        }
-                        let d_state = d_state.row_mut(sentence);
-                        add(d_state, &d_output.row(row)[column..]);
-                        retreat(
-                            gates.row_mut(row),
-                            before,
-                            cells.row(row),
-                            d_state,
-                            d_memory.row_mut(sentence),
-                        );
-                        d_step.row_mut(sentence).copy_from_slice(gates.row(row));
-                        d_state.fill(0.0);
+            vectorized!({
+                for sentence in 0..running {
+                    let row = self.row(sentence, step);
+                    let mut before = empty.as_slice();
+                    if step > 0 {
+                        let earlier = self.row(sentence, step - 1);
+                        previous.row_mut(row).copy_from_slice(output.row(earlier));
+                        before = cells.row(earlier);
                     }
-                },
-            );
+                    let d_state = d_state.row_mut(sentence);
+                    add(d_state, &d_output.row(row)[column..]);
+                    retreat(
+                        gates.row_mut(row),
+                        before,
+                        cells.row(row),
+                        d_state,
+                        d_memory.row_mut(sentence),
+                    );
+                    d_step.row_mut(sentence).copy_from_slice(gates.row(row));
+                    d_state.fill(0.0);
+                }
+            });
             self.recurrent.pass_back(d_step.part(0..running, 0..4 * units), &mut d_state, 0);
         }
         Dense::add_gradient(input.view(), &gates, input_gradient);

@@ -12,7 +12,7 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(postcard::from_bytes(bytes)?)
 }
 
-/// `#[serde(with = "store::raw")]` keeps a vector of numbers as one block, which loads at once.
+/// `#[serde(with = "codec::raw")]` keeps a vector of numbers as one block, which loads at once.
 pub mod raw {
     use bytemuck::Pod;
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
@@ -32,7 +32,7 @@ pub mod raw {
     }
 }
 
-/// `#[serde(serialize_with = "store::sorted")]` gives a hash map the same bytes on every run.
+/// `#[serde(serialize_with = "codec::sorted")]` gives a hash map the same bytes on every run.
 pub fn sorted<K: Ord + Serialize, V: Serialize, S: serde::Serializer>(
     map: &foldhash::HashMap<K, V>,
     to: S,

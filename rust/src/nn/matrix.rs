@@ -6,8 +6,8 @@ use half::bf16;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::codec;
 use crate::learn::Rng;
-use crate::store;
 
 #[derive(Clone, Default)]
 pub struct Matrix {
@@ -92,7 +92,7 @@ pub struct Target<'a> {
 pub struct HalfMatrix {
     rows: usize,
     columns: usize,
-    #[serde(with = "store::raw")]
+    #[serde(with = "codec::raw")]
     values: Vec<u16>,
 }
 

@@ -1,9 +1,11 @@
 //! What is known of a word type, computed once however often the type occurs.
 
+mod classes;
+
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::classes::{ClassIds, WordClasses};
+pub use classes::{ClassIds, WordClasses, sorted_by_hash};
 
 pub struct WordType {
     /// Composed, in lower case, and with every digit written as 0.

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::Shape;
 use super::inputs::Batch;
 use crate::learn::Rng;
-use crate::learn::neural::math::add;
-use crate::learn::neural::{Dense, Dropout, Embedding, Factor, Lstm, Matrix, Trace, View};
+use crate::math::add;
+use crate::nn::{Dense, Dropout, Embedding, Lstm, Matrix, PackedMatrix, Trace, View};
 use crate::parallel;
 use crate::simd::vectorized;
 
@@ -139,15 +139,12 @@ impl<'a> Network<'a> {
             traces.push(both);
         }
         let mut hidden = self.layers[HIDDEN].apply(levels[self.shape.layers].view());
-        vectorized(
-            #[inline(always)]
-            || {
-                hidden
-                    .values
-                    .iter_mut()
-                    .for_each(|value| *value *= if *value > 0.0 { 1.0 } else { LEAK });
-            },
-        );
+        vectorized!({
+            hidden
+                .values
+                .iter_mut()
+                .for_each(|value| *value *= if *value > 0.0 { 1.0 } else { LEAK });
+        });
         dropout[1].apply(&mut hidden, &batch.sentences);
         let [dependents, _] = self.shape.arc_columns();
         let queries = self.layers[QUERY].apply(hidden.part(0..hidden.rows, dependents));
@@ -173,7 +170,7 @@ impl Pass<'_> {
             scores[word] = -1e4;
         }
         let [_, heads] = shape.arc_columns();
-        Factor::new(self.hidden.part(rows, heads).transposed())
+        PackedMatrix::new(self.hidden.part(rows, heads).transposed())
             .add_product(self.queries.part(words, 0..shape.arc), scores.at(0, 0));
         scores
     }
@@ -219,14 +216,11 @@ impl Pass<'_> {
         self.learn_labels(arcs, &errors.labels, &mut d_hidden, &mut gradients[LABELS]);
         self.learn_arcs(&errors.arcs, &mut d_hidden, &mut gradients[QUERY]);
         self.dropout[1].apply(&mut d_hidden, &self.batch.sentences);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (error, &value) in d_hidden.values.iter_mut().zip(&self.hidden.values) {
-                    *error *= if value > 0.0 { 1.0 } else { LEAK };
-                }
-            },
-        );
+        vectorized!({
+            for (error, &value) in d_hidden.values.iter_mut().zip(&self.hidden.values) {
+                *error *= if value > 0.0 { 1.0 } else { LEAK };
+            }
+        });
         let top = &self.levels[shape.layers];
         Dense::add_gradient(top.view(), &d_hidden, &mut gradients[HIDDEN]);
         let mut d_level = Matrix::zeros(top.rows, top.columns);
@@ -292,9 +286,9 @@ impl Pass<'_> {
         let mut d_queries = Matrix::zeros(self.queries.rows, self.queries.columns);
         for (rows, errors) in self.batch.sentences.iter().zip(errors) {
             let words = rows.start + 1..rows.end;
-            Factor::new(self.hidden.part(rows.clone(), heads.clone()))
+            PackedMatrix::new(self.hidden.part(rows.clone(), heads.clone()))
                 .add_product(errors.view(), d_queries.at(words.start, 0));
-            Factor::new(self.queries.part(words.clone(), 0..shape.arc))
+            PackedMatrix::new(self.queries.part(words.clone(), 0..shape.arc))
                 .add_product(errors.view().transposed(), d_hidden.at(rows.start, heads.start));
             for (word, row) in (1..).zip(words) {
                 let d_bias = &mut d_queries.row_mut(row)[shape.arc..];

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::Interner;
+use super::Interner;
 
 /// How many arcs are kept for each word.
-pub const WIDTH: usize = 6;
+pub const ALTERNATIVES: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
@@ -21,13 +21,13 @@ pub struct Candidate {
 
 /// Likeliest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Candidates(pub [Candidate; WIDTH]);
+pub struct Candidates(pub [Candidate; ALTERNATIVES]);
 
 impl Candidates {
     /// Keeps the arc if it is among the likeliest.
     pub fn offer(&mut self, head: usize, label: usize, probability: f32) {
         if let Some(at) = self.0.iter().position(|kept| kept.probability < probability) {
-            self.0.copy_within(at..WIDTH - 1, at + 1);
+            self.0.copy_within(at..ALTERNATIVES - 1, at + 1);
             self.0[at] = Candidate { head: head as u16, label: label as u16, probability };
         }
     }

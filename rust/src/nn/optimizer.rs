@@ -28,19 +28,15 @@ impl Adam {
         let count = weights.values.len();
         let [first, second] = gradients.map(|gradient| &mut gradient.values[..count]);
         let (mean, square) = (&mut self.mean[..count], &mut self.square[..count]);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (at, weight) in weights.values.iter_mut().enumerate() {
-                    // The tiny terms keep both averages clear of subnormal numbers, which are slow.
-                    let gradient =
-                        std::mem::take(&mut first[at]) + std::mem::take(&mut second[at]) + 1e-15;
-                    mean[at] = MEAN_DECAY * mean[at] + (1.0 - MEAN_DECAY) * gradient;
-                    square[at] =
-                        SQUARE_DECAY * square[at] + (1.0 - SQUARE_DECAY) * gradient * gradient;
-                    *weight = kept * *weight - size * mean[at] / (square[at].sqrt() + 1e-5);
-                }
-            },
-        );
+        vectorized!({
+            for (at, weight) in weights.values.iter_mut().enumerate() {
+                // The tiny terms keep both averages clear of subnormal numbers, which are slow.
+                let gradient =
+                    std::mem::take(&mut first[at]) + std::mem::take(&mut second[at]) + 1e-15;
+                mean[at] = MEAN_DECAY * mean[at] + (1.0 - MEAN_DECAY) * gradient;
+                square[at] = SQUARE_DECAY * square[at] + (1.0 - SQUARE_DECAY) * gradient * gradient;
+                *weight = kept * *weight - size * mean[at] / (square[at].sqrt() + 1e-5);
+            }
+        });
     }
 }

@@ -3,13 +3,14 @@
 use super::guide::{Guide, LabelChoices, softmax};
 use super::state::{MOVES, Move, State};
 use super::words::Word;
-use crate::parse::{Attachment, Candidates, WIDTH};
+use crate::corpus::{ALTERNATIVES, Candidates};
+use crate::scheme::Attachment;
 
 /// Less likely arcs are not worth labelling.
 const NEGLIGIBLE: f32 = 0.01;
 
 #[derive(Default)]
-pub struct Doubts {
+pub struct ArcProbabilities {
     /// For each word, the probability that it has not yet been given a head.
     free: Vec<f32>,
     /// For each word, the probability of the shift that put it on the word beneath.
@@ -19,7 +20,7 @@ pub struct Doubts {
     scores: Vec<f32>,
 }
 
-impl Doubts {
+impl ArcProbabilities {
     pub fn start(&mut self, state: &State) {
         self.free = vec![1.0; state.root + 1];
         self.pushed.clone_from(&self.free);
@@ -84,7 +85,7 @@ impl Doubts {
             add(&mut arcs, (other, if given[1] { chosen.1 } else { label }, chance));
         }
         arcs[1..].sort_by(|a, b| b.2.total_cmp(&a.2));
-        arcs.truncate(WIDTH);
+        arcs.truncate(ALTERNATIVES);
         // What is missing belongs to heads that the parser never met, unless the head is given.
         let total: f32 = arcs.iter().map(|arc| arc.2).sum();
         let total = if given[0] { total } else { total.max(1.0) };

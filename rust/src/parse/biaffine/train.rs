@@ -14,11 +14,12 @@ use super::{NeuralParser, Settings, Stored};
 use crate::classes::WordVectors;
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::learn::neural::{
+use crate::learn::seeded;
+use crate::nn::{
     Adam, Dense, Dropout, Embedding, HalfMatrix, Matrix, RowOptimizer, StoredEmbedding,
 };
-use crate::learn::seeded;
-use crate::parse::{Lessons, Scheme};
+use crate::parse::Lessons;
+use crate::scheme::Scheme;
 use crate::tag::{TagSet, Tagger, TaggerSettings};
 use crate::watch::Watch;
 use crate::{ensure, parallel};
@@ -249,7 +250,7 @@ impl NeuralParser {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::parse::neural::Shape;
+    use crate::parse::biaffine::Shape;
     use crate::planted;
 
     #[test]
@@ -288,7 +289,7 @@ mod tests {
             for row in 0..outcome.d_embeddings.rows {
                 for &feature in outcome.batch.features(row) {
                     let sum = gradients[weights.len()].row_mut(feature as usize);
-                    crate::learn::neural::math::add(sum, outcome.d_embeddings.row(row));
+                    crate::math::add(sum, outcome.d_embeddings.row(row));
                 }
             }
             (outcome.loss, gradients)

@@ -10,9 +10,9 @@ use super::Settings;
 use crate::classes::WordVectors;
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::learn::Rng;
-use crate::learn::neural::Matrix;
 use crate::lexicon::{WordType, composed, hash_text, mix};
-use crate::{parallel, store};
+use crate::nn::Matrix;
+use crate::{codec, parallel};
 
 /// Keeps the model file small, however much text is taught.
 const MAX_FEATURES: usize = 36_000;
@@ -49,7 +49,7 @@ fn annotation(corpus: &Corpus) -> [(&Column, Vec<Vec<u64>>); 5] {
 
 /// The sorted hashes of the features that have a vector.
 #[derive(Serialize, Deserialize)]
-pub struct Vocabulary(#[serde(with = "store::raw")] Vec<u64>);
+pub struct Vocabulary(#[serde(with = "codec::raw")] Vec<u64>);
 
 impl Vocabulary {
     /// All `earlier` features, and the commonest others. One in a gold tree counts for several in
