@@ -9,22 +9,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use depboot::classes::{Lda, WordClasses, WordCounts, WordVectors, brown};
+use depboot::classes::{Lda, WordCounts, WordVectors, brown};
 use depboot::corpus::{Corpus, UNKNOWN};
 use depboot::decode::{MAX_HEADS, PrunedGraph, best_projective_tree, best_tree};
-use depboot::learn::seeded;
+use depboot::learn::{Sources, seeded};
+use depboot::lexicon::WordClasses;
+use depboot::parse::Parser;
+use depboot::parse::biaffine::{self, Biaffine};
 use depboot::parse::graph::{self, GraphParser};
-use depboot::parse::neural::{self, NeuralParser};
-use depboot::parse::transition::{TransitionParser, TransitionSettings};
-use depboot::parse::{Lessons, Parser};
+use depboot::parse::transition::{self, TransitionParser};
+use depboot::store::Part;
 use depboot::tag::Tagger;
 use depboot::watch::Watch;
 use rand::RngExt;
-use serde::de::DeserializeOwned;
 
-fn load<T: DeserializeOwned>(name: &str) -> T {
+fn load<T: Part>(name: &str) -> T {
     let folder = std::env::var_os("DEPBOOT_BENCH").expect("run this through benches/speed.py");
-    depboot::store::from_bytes(&std::fs::read(PathBuf::from(folder).join(name)).unwrap()).unwrap()
+    T::from_bytes(&std::fs::read(PathBuf::from(folder).join(name)).unwrap()).unwrap()
 }
 
 fn measure<T>(criterion: &mut Criterion, name: &str, units: usize, mut work: impl FnMut() -> T) {
@@ -42,24 +43,22 @@ fn prediction(criterion: &mut Criterion) {
     let (tagger, words): (Tagger, _) = (load("tagger"), text.word_count());
     measure(criterion, "tag", words, || tagger.tag(&text, watch).unwrap());
     let tagged = tagger.tag(&text, watch).unwrap();
-    let lessons = Lessons { gold: &gold, silver: None };
-    let parsers: [(&str, &dyn Parser, &Corpus); 4] = [
-        ("parse, taught transition", &load::<TransitionParser>("transition"), &tagged),
+    let sources = &Sources::only(&gold);
+    let parsers: [(&str, &dyn Parser); 3] = [
+        ("parse, taught transition", &load::<TransitionParser>("transition")),
         (
             "parse, transition",
-            &TransitionParser::train(lessons, &Default::default(), watch).unwrap(),
-            &tagged,
+            &TransitionParser::train(sources, &Default::default(), watch).unwrap(),
         ),
-        (
-            "parse, graph",
-            &GraphParser::train(lessons, &Default::default(), watch).unwrap(),
-            &tagged,
-        ),
-        ("tag and parse, neural", &load::<NeuralParser>("neural"), &text),
+        ("parse, graph", &GraphParser::train(sources, &Default::default(), watch).unwrap()),
     ];
-    for (name, parser, input) in parsers {
-        measure(criterion, name, words, || parser.parse(input, false, watch).unwrap());
+    for (name, parser) in parsers {
+        measure(criterion, name, words, || parser.parse(&tagged, false, watch).unwrap());
     }
+    let network: Biaffine = load("neural");
+    measure(criterion, "tag and parse, neural", words, || {
+        network.parse(&text, Some(&tagger.tag(&text, watch).unwrap()), false, watch).unwrap()
+    });
 }
 
 /// Random scores, which need far more work than a trained parser's.
@@ -82,17 +81,15 @@ fn decoding(criterion: &mut Criterion) {
 /// One epoch on 300 trees, with all that comes before and after it.
 fn training(criterion: &mut Criterion) {
     let (watch, gold) = (&Watch::default(), load::<Corpus>("gold").select(&Vec::from_iter(0..300)));
-    let (lessons, words) = (Lessons { gold: &gold, silver: None }, gold.word_count());
-    let settings = TransitionSettings { epochs: 1, ..Default::default() };
+    let (sources, words) = (&Sources::only(&gold), gold.word_count());
+    let settings = transition::Settings { epochs: Some(1), ..Default::default() };
     measure(criterion, "train, transition", words, || {
-        TransitionParser::train(lessons, &settings, watch)
+        TransitionParser::train(sources, &settings, watch)
     });
-    let settings = graph::Settings { epochs: 1, ..Default::default() };
-    measure(criterion, "train, graph", words, || GraphParser::train(lessons, &settings, watch));
-    let settings = neural::Settings { epochs: Some(1), given_tags: true, ..Default::default() };
-    measure(criterion, "train, neural", words, || {
-        NeuralParser::train(lessons, None, None, &settings, watch)
-    });
+    let settings = graph::Settings { epochs: Some(1), ..Default::default() };
+    measure(criterion, "train, graph", words, || GraphParser::train(sources, &settings, watch));
+    let settings = biaffine::Settings { epochs: Some(1), ..Default::default() };
+    measure(criterion, "train, neural", words, || Biaffine::train(sources, None, &settings, watch));
 }
 
 fn classes(criterion: &mut Criterion) {

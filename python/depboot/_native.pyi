@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import ClassVar, Protocol, Self, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ ALTERNATIVES: int
 """How many arcs a scored parse keeps for each word."""
 
 class _Stored:
+    PART: ClassVar[str]
+    """The name and version of what `to_bytes` writes."""
+
     def to_bytes(self) -> bytes: ...
     @classmethod
     def from_bytes(cls, data: bytes) -> Self: ...
@@ -57,10 +60,35 @@ class Corpus(_Stored):
         """A number for each sentence, counting up from 0, which its copies share."""
 
     def select(self, sentences: Sequence[int]) -> Corpus: ...
+    @property
+    def is_scored(self) -> bool: ...
     def alternatives(
         self,
     ) -> tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.float32], list[str]]:
         """Heads, label codes and probabilities, `ALTERNATIVES` a word, then the labels."""
+
+    def with_alternatives(
+        self,
+        heads: NDArray[np.uint16],
+        labels: NDArray[np.uint16],
+        probabilities: NDArray[np.float32],
+        names: list[str],
+    ) -> Corpus:
+        """The inverse of `alternatives`. A word's arcs may come in any order; 0 marks no arc."""
+
+@type_check_only
+class Source(Protocol):
+    """Trees to learn from, with their word classes. Any object with these attributes serves."""
+
+    @property
+    def trees(self) -> Corpus: ...
+    @property
+    def role(self) -> str:
+        """`gold`, `taught` or `related`. Gold sources alone set the labels and tags."""
+
+    @property
+    def weight(self) -> float:
+        """Multiplies how often the sentences are seen: above 0, and at most 1,000."""
 
 def align_words(gold: NDArray[np.int64], system: NDArray[np.int64]) -> NDArray[np.uint32]:
     """For each gold word its system word, or `UNKNOWN`. A word is four numbers in a row: the start
@@ -82,10 +110,16 @@ class Lda:
     """A Gibbs sampler over tokens, each given by its document's number and its term's."""
 
     def __init__(
-        self, job: Job, documents: NDArray[np.uint32], terms: NDArray[np.uint32], **settings: object
-    ) -> None:
-        """Settings: topics, alpha, beta, seed."""
-
+        self,
+        job: Job,
+        documents: NDArray[np.uint32],
+        terms: NDArray[np.uint32],
+        *,
+        topics: int = 100,
+        alpha: float = 0.1,
+        beta: float = 0.1,
+        seed: int = 0,
+    ) -> None: ...
     def sample(self, job: Job, iterations: int) -> None: ...
     def log_likelihood(self, job: Job) -> float:
         """Of terms and topics together, per token."""
@@ -98,9 +132,16 @@ def word_keys(forms: list[str]) -> list[str]:
 
 class WordClasses(_Stored):
     @staticmethod
-    def exchange(job: Job, counts: WordCounts, **settings: object) -> WordClasses:
-        """Settings: sizes, min_count, max_words, passes, endings."""
-
+    def exchange(
+        job: Job,
+        counts: WordCounts,
+        *,
+        sizes: Sequence[int] = (48, 192, 512),
+        min_count: int = 1,
+        max_words: int = 120_000,
+        passes: int = 3,
+        endings: float = 0.75,
+    ) -> WordClasses: ...
     @staticmethod
     def from_rows(words: list[str], ids: NDArray[np.uint16]) -> WordClasses: ...
     def __len__(self) -> int: ...
@@ -109,9 +150,18 @@ class WordClasses(_Stored):
 
 class WordVectors(_Stored):
     @staticmethod
-    def count(job: Job, counts: WordCounts, **settings: object) -> WordVectors:
-        """Settings: width, min_count, max_words, power, subwords, endings, contexts."""
-
+    def count(
+        job: Job,
+        counts: WordCounts,
+        *,
+        width: int = 64,
+        min_count: int = 1,
+        max_words: int = 80_000,
+        power: float = 0.5,
+        subwords: float = 10.0,
+        endings: int = 8_000,
+        contexts: int = 1_000,
+    ) -> WordVectors: ...
     @staticmethod
     def from_rows(
         job: Job, words: list[str], matrix: NDArray[np.float32], width: int = 64
@@ -121,68 +171,33 @@ class WordVectors(_Stored):
     def lookup(self, words: list[str]) -> NDArray[np.float32]:
         """A row for each word, of zeros if it has no vector."""
 
-# Tagger and transition parser
+# Tagger and label guesser
 
 class Tagger(_Stored):
-    """Settings: seed, epochs, silver_epochs, and folds for `jackknife`."""
+    @staticmethod
+    def train(job: Job, sources: Sequence[Source], *, seed: int, bytes: int = ...) -> Tagger:
+        """`bytes` is the room for weights, 3 MB by default."""
 
     @staticmethod
-    def train(
-        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
-    ) -> Tagger: ...
-    @staticmethod
-    def jackknife(
-        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
-    ) -> Corpus:
-        """The gold sentences, then the silver ones, tagged by taggers that never saw them."""
+    def jackknife(job: Job, gold: Corpus, *, seed: int, bytes: int = ...) -> Corpus:
+        """The sentences, tagged by taggers that never saw them."""
 
     def tag(self, job: Job, corpus: Corpus) -> Corpus: ...
 
 class LabelGuesser(_Stored):
-    """Settings: seed, epochs, silver_epochs, and folds for `jackknife`. It reads tags and forms."""
+    """Reads tags and forms."""
 
     @staticmethod
-    def train(
-        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
-    ) -> LabelGuesser: ...
+    def train(job: Job, sources: Sequence[Source], *, seed: int) -> LabelGuesser: ...
     @staticmethod
-    def jackknife(
-        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
-    ) -> Corpus:
+    def jackknife(job: Job, sources: Sequence[Source], *, seed: int) -> Corpus:
         """The gold sentences, with hints from guessers that never saw them."""
 
     def guess(self, job: Job, corpus: Corpus) -> Corpus:
         """Fills the `hint` column."""
 
     def label_confident(self, job: Job, corpus: Corpus, margin: float = 2.0) -> Corpus:
-        """Silver data for `train`: only words whose best label wins by `margin` get a deprel."""
-
-class TransitionParser(_Stored):
-    """Settings: seed, epochs, silver_epochs, reverse, lemmas, hidden."""
-
-    @staticmethod
-    def train(
-        job: Job, gold: Corpus, silver: Corpus | None = None, **settings: object
-    ) -> TransitionParser: ...
-    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
-
-# Graph parser
-
-class GraphParser(_Stored):
-    @staticmethod
-    def train(
-        job: Job,
-        gold: Corpus,
-        silver: Corpus | None = None,
-        *,
-        seed: int = ...,
-        epochs: int = ...,
-        order: int = ...,
-        lemmas: bool = ...,
-    ) -> GraphParser:
-        """`order` 1 scores single arcs; 2 adds siblings and grandparents."""
-
-    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
+        """Taught data for `train`: only words whose best label wins by `margin` get a deprel."""
 
 # Segmenter and lemmatiser
 
@@ -215,24 +230,63 @@ class Lemmatizer(_Stored):
     def lemmatize(self, job: Job, corpus: Corpus) -> Corpus:
         """Fills blank lemmas from forms and tags, unless the treebank had no lemmas."""
 
-# Neural parser and ensembles
+# Parsers and ensembles
 
-class NeuralParser(_Stored):
+class TransitionParser(_Stored):
     @staticmethod
     def train(
         job: Job,
-        gold: Corpus,
-        silver: Corpus | None = None,
+        sources: Sequence[Source],
         *,
-        vectors: WordVectors | None = None,
-        init: NeuralParser | None = None,
-        **settings: object,
-    ) -> NeuralParser: ...
-    def guess_tags(self, job: Job, corpus: Corpus) -> Corpus:
-        """The tags of the perceptron, before the network corrects them."""
+        seed: int,
+        epochs: int | None = None,
+        lemmas: bool = False,
+        reverse: bool = False,
+        hidden: bool = False,
+    ) -> TransitionParser: ...
+    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
 
-    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus:
-        """Fills in tags as well as trees."""
+class GraphParser(_Stored):
+    @staticmethod
+    def train(
+        job: Job,
+        sources: Sequence[Source],
+        *,
+        seed: int,
+        epochs: int | None = None,
+        lemmas: bool = False,
+    ) -> GraphParser: ...
+    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
+
+class Biaffine(_Stored):
+    @staticmethod
+    def train(
+        job: Job,
+        sources: Sequence[Source],
+        guesses: Sequence[Corpus] | None,
+        *,
+        seed: int,
+        vectors: WordVectors | None = None,
+        init: Biaffine | None = None,
+        epochs: int | None = None,
+        epoch_scale: float = 1.0,
+        learning_rate_scale: float = 1.0,
+        batch_words: int = 400,
+        input_width: int = 128,
+        units: int = 128,
+        feature_dropout: float = 0.35,
+        tag_dropout: float = 0.3,
+    ) -> Biaffine:
+        """`guesses` holds each source's words as a tagger would tag unseen text. Without them the
+        network reads given tags and lemmas. `init` keeps its own widths and vectors."""
+
+    def parse(
+        self, job: Job, corpus: Corpus, guesses: Corpus | None, scored: bool = False
+    ) -> Corpus:
+        """With `guesses`, fills in tags as well as trees."""
+
+def migrate_neural_parser(data: bytes) -> tuple[Biaffine, Tagger | None]:
+    """A neural parser of format 1, and the tagger inside it unless its tags are given."""
 
 def vote(job: Job, corpus: Corpus, members: Sequence[tuple[Corpus, float]]) -> Corpus:
     """The best tags and trees for `corpus` under its weighted, scored parses."""

@@ -1,15 +1,18 @@
-//! Models as bytes. The model file adds the format version and the checksum.
+//! Values as postcard bytes, in which no field has a name: any change to a struct is a new format.
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>> {
-    Ok(postcard::to_stdvec(value)?)
+    postcard::to_stdvec(value).map_err(Error::damaged)
 }
 
-pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    Ok(postcard::from_bytes(bytes)?)
+pub fn from_bytes<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    match postcard::take_from_bytes(bytes).map_err(Error::damaged)? {
+        (value, []) => Ok(value),
+        (_, rest) => Err(Error::damaged(format!("{} bytes follow its end", rest.len()))),
+    }
 }
 
 /// `#[serde(with = "codec::raw")]` keeps a vector of numbers as one block, which loads at once.

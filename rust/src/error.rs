@@ -6,9 +6,15 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     #[error("the stored data is damaged ({0})")]
-    Damaged(#[from] postcard::Error),
+    Damaged(String),
     #[error("stopped on request")]
     Stopped,
+}
+
+impl Error {
+    pub fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -14,12 +14,6 @@ use crate::rewrite::{Example, Rewriter, Word};
 use crate::watch::Watch;
 use crate::{codec, parallel};
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub seed: u64,
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Lemmatizer {
     /// The commonest lemma for each of the [`Tagged::keys`], as an index into `lemmas`.
@@ -61,7 +55,7 @@ impl<'a> Tagged<'a> {
 }
 
 impl Lemmatizer {
-    pub fn train(gold: &Corpus, settings: &Settings, watch: &Watch) -> Result<Self> {
+    pub fn train(gold: &Corpus, seed: u64, watch: &Watch) -> Result<Self> {
         let mut lemmas = Interner::default();
         let mut counts: HashMap<(u64, u32), usize> = HashMap::default();
         let mut distinct = BTreeMap::new();
@@ -81,7 +75,7 @@ impl Lemmatizer {
                 kind: 0,
             })
             .collect();
-        let rewriter = Rewriter::train(&examples, settings.seed, watch)?;
+        let rewriter = Rewriter::train(&examples, seed, watch)?;
         let mut entries: Vec<(u64, u32)> = counts.keys().copied().collect();
         entries.sort_by_cached_key(|entry| (entry.0, Reverse(counts[entry]), entry.1));
         entries.dedup_by_key(|entry| entry.0);
@@ -131,7 +125,7 @@ mod tests {
     use crate::planted::treebank;
 
     fn lemmatize(gold: &Corpus, input: &Corpus) -> Corpus {
-        let model = Lemmatizer::train(gold, &Settings::default(), &Watch::default()).unwrap();
+        let model = Lemmatizer::train(gold, 0, &Watch::default()).unwrap();
         let model: Lemmatizer = codec::from_bytes(&codec::to_bytes(&model).unwrap()).unwrap();
         model.lemmatize(input, &Watch::default()).unwrap()
     }

@@ -23,5 +23,6 @@ mod rewrite;
 pub mod scheme;
 pub mod segment;
 pub mod simd;
+pub mod store;
 pub mod tag;
 pub mod watch;

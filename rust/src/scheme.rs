@@ -7,12 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::corpus::{Alternatives, Candidates, Column, Corpus, UNKNOWN};
 use crate::ensure;
 use crate::error::Result;
-use crate::parse::Lessons;
 
 const MAX_LABELS: usize = 2000;
 
 /// The head of a word, and its label as an index into [`Scheme::labels`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Attachment {
     pub head: u32,
     pub label: u32,
@@ -29,9 +28,8 @@ pub struct Scheme {
 }
 
 impl Scheme {
-    /// Gold trees alone set the rules: labels that only silver trees use count as unknown.
-    pub fn collect(lessons: Lessons) -> Result<Self> {
-        let gold = lessons.gold;
+    /// Labels that these trees never use count as unknown in all others.
+    pub fn collect(gold: &Corpus) -> Result<Self> {
         ensure!(
             gold.head.iter().any(|&head| head != UNKNOWN),
             "the treebank has no heads to learn from; fill its HEAD column"
@@ -67,6 +65,13 @@ impl Scheme {
             .sentences()
             .all(|words| gold.head[words].iter().filter(|&&head| head == 0).count() < 2);
         Ok(Self { labels: Arc::new(labels), places, single_root })
+    }
+
+    /// Whether each label has its places, and each place a label, as in any scheme collected.
+    pub fn is_sound(&self) -> bool {
+        self.places.len() == self.labels.len()
+            && self.labels.len() <= MAX_LABELS + 1
+            && [0, 1].iter().all(|&place| self.places.iter().any(|seen| seen[place]))
     }
 
     #[inline]

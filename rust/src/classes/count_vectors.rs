@@ -2,7 +2,6 @@
 //! neighbours at each of four positions, reduced by SVD (Levy, Goldberg and Dagan 2015).
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
 use super::counts::{Vocabulary, WordCounts};
 use super::sparse::{Sparse, Tally};
@@ -20,8 +19,6 @@ const PROJECTED_WORDS: usize = 250_000;
 /// Raising context counts to this power keeps rare contexts from dominating.
 const CONTEXT_SMOOTHING: f32 = 0.75;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct VectorSettings {
     pub width: usize,
     pub min_count: u32,

@@ -2,8 +2,6 @@
 //! class-bigram model likeliest. Classes also predict their words' endings (Clark 2003), which is
 //! most of what there is to know about a rare word.
 
-use serde::Deserialize;
-
 use super::counts::{BOUNDARY, Neighbours, WordCounts};
 use super::sparse::Tally;
 use super::subwords::{Affixes, ending};
@@ -15,8 +13,6 @@ use crate::{ensure, parallel, simd};
 
 const ENDING_LETTERS: usize = 3;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct ExchangeSettings {
     /// The number of classes in each of up to four clusterings.
     pub sizes: Vec<usize>,

@@ -13,12 +13,12 @@ use crate::{codec, ensure};
 
 #[derive(Serialize, Deserialize)]
 pub struct WordVectors {
-    width: usize,
+    pub(crate) width: usize,
     /// Sorted hashes of words and endings.
     #[serde(with = "codec::raw")]
-    words: Vec<u64>,
+    pub(crate) words: Vec<u64>,
     #[serde(with = "codec::raw")]
-    rows: Vec<i8>,
+    pub(crate) rows: Vec<i8>,
 }
 
 impl WordVectors {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::Interner;
+use super::{Corpus, Interner};
+use crate::ensure;
+use crate::error::Result;
 
 /// How many arcs are kept for each word.
 pub const ALTERNATIVES: usize = 6;
@@ -65,5 +67,36 @@ impl Alternatives {
             }));
         }
         Self { words: Arc::new(words), labels: Arc::new(labels.into_values()) }
+    }
+}
+
+impl Corpus {
+    /// The same corpus, scored. `arcs` has [`ALTERNATIVES`] places for each word, in any order.
+    pub fn with_alternatives(&self, arcs: &[Candidate], labels: Vec<String>) -> Result<Self> {
+        ensure!(
+            arcs.len() == ALTERNATIVES * self.word_count(),
+            "each word needs {ALTERNATIVES} arcs"
+        );
+        let mut words = vec![Candidates::default(); self.word_count()];
+        for (number, rows) in (1..).zip(self.sentences()) {
+            for (word, row) in (1..).zip(rows.clone()) {
+                for arc in &arcs[row * ALTERNATIVES..][..ALTERNATIVES] {
+                    let (head, label, probability) =
+                        (arc.head.into(), arc.label.into(), arc.probability);
+                    let place = || format!("word {word} of sentence {number}");
+                    ensure!(
+                        (0.0..=1.0).contains(&probability),
+                        "{} has a probability outside 0 to 1",
+                        place()
+                    );
+                    ensure!(label < labels.len(), "{} has a label code without a name", place());
+                    let possible = head <= rows.len() && head != word;
+                    ensure!(possible || probability == 0.0, "{} cannot have head {head}", place());
+                    words[row].offer(head, label, probability);
+                }
+            }
+        }
+        let alternatives = Alternatives { words: Arc::new(words), labels: Arc::new(labels) };
+        Ok(Self { alternatives: Some(alternatives), ..self.clone() })
     }
 }

@@ -117,6 +117,12 @@ impl Corpus {
         Self { classes, types: Arc::default(), ..self.clone() }
     }
 
+    /// The same corpus with the tag columns of another, which has the same words.
+    pub fn with_tags_of(&self, tagged: &Corpus) -> Self {
+        let Self { upos, xpos, feats, .. } = tagged.clone();
+        Self { upos, xpos, feats, ..self.clone() }
+    }
+
     pub fn with_heads(&self, head: Vec<u32>) -> Result<Self> {
         ensure!(head.len() == self.word_count(), "there must be one head for each word");
         for (number, words) in (1..).zip(self.sentences()) {

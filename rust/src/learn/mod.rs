@@ -2,16 +2,20 @@
 
 mod features;
 mod index;
+mod jackknife;
 mod perceptron;
 mod schedule;
+mod sources;
 mod weights;
 
 use rand::SeedableRng;
 
 pub use features::{Features, conjoin, drop_out};
 pub use index::Index;
+pub use jackknife::jackknife;
 pub use perceptron::Perceptron;
-pub use schedule::{jackknife, joined, schedule};
+pub use schedule::Schedule;
+pub use sources::{Role, Source, Sources};
 pub use weights::{Scorer, Weights};
 
 /// A generator whose stream stays the same across releases.

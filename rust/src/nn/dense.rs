@@ -5,6 +5,22 @@ use crate::learn::Rng;
 use crate::math::add;
 use crate::simd::vectorized;
 
+pub struct LayerSize {
+    pub inputs: usize,
+    pub outputs: usize,
+    /// The first weights multiply the spread of their input by about this much.
+    pub gain: f32,
+}
+
+impl LayerSize {
+    pub fn initial(&self, rng: &mut Rng) -> Matrix {
+        let limit = self.gain * (3.0 / self.inputs.max(1) as f32).sqrt();
+        let mut weights = Matrix::uniform(self.inputs + 1, self.outputs, limit, rng);
+        weights.row_mut(self.inputs).fill(0.0);
+        weights
+    }
+}
+
 /// Weights laid out for multiplying.
 pub struct Dense {
     pub(super) forward: PackedMatrix,
@@ -14,14 +30,6 @@ pub struct Dense {
 }
 
 impl Dense {
-    /// Weights that multiply the spread of their input by about `gain`.
-    pub fn initial(inputs: usize, outputs: usize, gain: f32, rng: &mut Rng) -> Matrix {
-        let limit = gain * (3.0 / inputs.max(1) as f32).sqrt();
-        let mut weights = Matrix::uniform(inputs + 1, outputs, limit, rng);
-        weights.row_mut(inputs).fill(0.0);
-        weights
-    }
-
     pub fn new(weights: &Matrix, learning: bool) -> Self {
         let linear = weights.part(0..weights.rows - 1, 0..weights.columns);
         Self {

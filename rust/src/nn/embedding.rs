@@ -1,10 +1,8 @@
 //! A vector for each sparse feature. A word's input is the sum of those of its features.
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
 use super::Matrix;
-use crate::codec;
 use crate::math::{add, sum_of_squares};
 use crate::simd::vectorized;
 
@@ -24,12 +22,9 @@ impl Embedding for Matrix {
 }
 
 /// Bytes, with a scale for each row.
-#[derive(Serialize, Deserialize)]
 pub struct StoredEmbedding {
-    #[serde(with = "codec::raw")]
-    scales: Vec<f32>,
-    #[serde(with = "codec::raw")]
-    values: Vec<i8>,
+    pub scales: Vec<f32>,
+    pub values: Vec<i8>,
 }
 
 impl StoredEmbedding {

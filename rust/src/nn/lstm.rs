@@ -15,7 +15,7 @@ pub struct Lstm<'a> {
     pub input: &'a Dense,
     pub recurrent: &'a Dense,
     pub sentences: &'a [Range<usize>],
-    pub backwards: bool,
+    pub reversed: bool,
 }
 
 /// What the forward pass leaves behind, a row for each row of the input.
@@ -51,13 +51,26 @@ impl Lstm<'_> {
     #[inline(always)]
     fn row(&self, sentence: usize, step: usize) -> usize {
         let rows = &self.sentences[sentence];
-        if self.backwards { rows.end - 1 - step } else { rows.start + step }
+        if self.reversed { rows.end - 1 - step } else { rows.start + step }
     }
 
-    pub fn run(&self, input: &Matrix) -> Trace {
-        let units = self.units();
+    /// The output alone, for prediction.
+    pub fn predict(&self, input: &Matrix) -> Matrix {
+        self.run(&mut self.input.apply(input.view()), |_, _| ())
+    }
+
+    /// The output, with what [`Self::backward`] needs.
+    pub fn forward(&self, input: &Matrix) -> Trace {
         let mut gates = self.input.apply(input.view());
-        let [mut output, mut cells] = [(); 2].map(|()| Matrix::zeros(input.rows, units));
+        let mut cells = Matrix::zeros(input.rows, self.units());
+        let output = self.run(&mut gates, |row, cell| cells.row_mut(row).copy_from_slice(cell));
+        Trace { output, gates, cells }
+    }
+
+    /// `gates` starts as the input's share of them. `record` sees each row's cell.
+    fn run(&self, gates: &mut Matrix, mut record: impl FnMut(usize, &[f32])) -> Matrix {
+        let units = self.units();
+        let mut output = Matrix::zeros(gates.rows, units);
         let [mut state, mut memory] = [(); 2].map(|()| Matrix::zeros(self.sentences.len(), units));
         for step in self.steps() {
             let running = self.running(step);
@@ -69,21 +82,21 @@ impl Lstm<'_> {
                     add(gates.row_mut(row), recurrence.row(sentence));
                     advance(gates.row_mut(row), memory, state);
                     output.row_mut(row).copy_from_slice(state);
-                    cells.row_mut(row).copy_from_slice(memory);
+                    record(row, memory);
                 }
             });
         }
-        Trace { output, gates, cells }
+        output
     }
 
     /// Reads the output's gradient from `d_output`, starting at `column`. Adds to the gradients of
     /// the input and recurrent weights, and returns that of the input.
-    pub fn learn(
+    pub fn backward(
         &self,
         input: &Matrix,
         trace: Trace,
         (d_output, column): (&Matrix, usize),
-        [input_gradient, recurrent_gradient]: &mut [Matrix; 2],
+        [input_gradient, recurrent_gradient]: [&mut Matrix; 2],
     ) -> Matrix {
         let (units, batch) = (self.units(), self.sentences.len());
         let Trace { output, mut gates, cells } = trace;

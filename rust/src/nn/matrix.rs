@@ -4,9 +4,7 @@ use std::ops::Range;
 
 use half::bf16;
 use rand::RngExt;
-use serde::{Deserialize, Serialize};
 
-use crate::codec;
 use crate::learn::Rng;
 
 #[derive(Clone, Default)]
@@ -88,18 +86,20 @@ pub struct Target<'a> {
 }
 
 /// A matrix as it is stored: 16 bits a value lose no accuracy that can be measured.
-#[derive(Serialize, Deserialize)]
 pub struct HalfMatrix {
-    rows: usize,
-    columns: usize,
-    #[serde(with = "codec::raw")]
-    values: Vec<u16>,
+    pub rows: usize,
+    pub columns: usize,
+    pub values: Vec<u16>,
 }
 
 impl HalfMatrix {
     pub fn new(matrix: &Matrix) -> Self {
         let values = matrix.values.iter().map(|&value| bf16::from_f32(value).to_bits()).collect();
         Self { rows: matrix.rows, columns: matrix.columns, values }
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.values.iter().fold(true, |finite, &bits| finite & bf16::from_bits(bits).is_finite())
     }
 
     pub fn widened(&self) -> Matrix {

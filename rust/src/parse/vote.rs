@@ -21,7 +21,7 @@ struct Ballot<'a> {
 /// a tie. The tree has several roots only where some member's has.
 pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Result<Corpus> {
     ensure!(
-        !members.is_empty() && members.iter().all(|member| member.1 > 0.0),
+        !members.is_empty() && members.iter().all(|member| member.1 > 0.0 && member.1.is_finite()),
         "an ensemble needs members with weights above 0"
     );
     let total: f32 = members.iter().map(|member| member.1).sum();
@@ -29,6 +29,7 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
     let mut ballots = Vec::new();
     for &(parse, weight) in members {
         ensure!(parse.sentences().eq(corpus.sentences()), "the members parsed different sentences");
+        ensure!(!parse.head.contains(&UNKNOWN), "a member's parse leaves words without a head");
         let scored = parse
             .alternatives
             .as_ref()

@@ -2,12 +2,13 @@
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use super::corpus::PyCorpus;
 use super::job::Job;
-use super::settings;
-use crate::classes::{Lda, WordCounts, WordVectors};
+use crate::classes::{
+    ExchangeSettings as Exchange, Lda, LdaSettings, VectorSettings as Vectors, WordCounts,
+    WordVectors,
+};
 use crate::lexicon::{WordClasses, WordType};
 
 type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
@@ -49,16 +50,22 @@ pub struct PyLda(Lda);
 #[pymethods]
 impl PyLda {
     #[new]
-    #[pyo3(signature = (job, documents, terms, **keywords))]
+    #[pyo3(signature = (
+        job, documents, terms, *, topics=LdaSettings::default().topics,
+        alpha=LdaSettings::default().alpha, beta=LdaSettings::default().beta, seed=0,
+    ))]
     fn new(
         py: Python<'_>,
         job: &Job,
         documents: PyReadonlyArray1<u32>,
         terms: PyReadonlyArray1<u32>,
-        keywords: Option<&Bound<'_, PyDict>>,
+        topics: usize,
+        alpha: f32,
+        beta: f32,
+        seed: u64,
     ) -> PyResult<Self> {
-        let (documents, terms, settings) =
-            (documents.as_slice()?, terms.as_slice()?, settings(keywords)?);
+        let (documents, terms) = (documents.as_slice()?, terms.as_slice()?);
+        let settings = LdaSettings { topics, alpha, beta, seed };
         job.run(py, |watch| Lda::new(documents, terms, &settings, watch)).map(Self)
     }
 
@@ -83,9 +90,16 @@ fn word_keys(py: Python<'_>, forms: Vec<String>) -> Vec<String> {
 
 stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
     #[staticmethod]
-    #[pyo3(signature = (job, counts, **keywords))]
-    fn exchange(py: Python<'_>, job: &Job, counts: &PyWordCounts, keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        let settings = settings(keywords)?;
+    #[pyo3(signature = (
+        job, counts, *, sizes=Exchange::default().sizes, min_count=Exchange::default().min_count,
+        max_words=Exchange::default().max_words, passes=Exchange::default().passes,
+        endings=Exchange::default().endings,
+    ))]
+    fn exchange(
+        py: Python<'_>, job: &Job, counts: &PyWordCounts,
+        sizes: Vec<usize>, min_count: u32, max_words: usize, passes: usize, endings: f32,
+    ) -> PyResult<Self> {
+        let settings = Exchange { sizes, min_count, max_words, passes, endings };
         Ok(job.run(py, |watch| WordClasses::exchange(&counts.0, &settings, watch))?.into())
     }
 
@@ -109,9 +123,17 @@ stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
 
 stored_class!(PyWordVectors(WordVectors) as "WordVectors" {
     #[staticmethod]
-    #[pyo3(signature = (job, counts, **keywords))]
-    fn count(py: Python<'_>, job: &Job, counts: &PyWordCounts, keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        let settings = settings(keywords)?;
+    #[pyo3(signature = (
+        job, counts, *, width=Vectors::default().width, min_count=Vectors::default().min_count,
+        max_words=Vectors::default().max_words, power=Vectors::default().power,
+        subwords=Vectors::default().subwords, endings=Vectors::default().endings,
+        contexts=Vectors::default().contexts,
+    ))]
+    fn count(
+        py: Python<'_>, job: &Job, counts: &PyWordCounts, width: usize, min_count: u32,
+        max_words: usize, power: f32, subwords: f32, endings: usize, contexts: usize,
+    ) -> PyResult<Self> {
+        let settings = Vectors { width, min_count, max_words, power, subwords, endings, contexts };
         Ok(job.run(py, |watch| WordVectors::count(&counts.0, &settings, watch))?.into())
     }
 

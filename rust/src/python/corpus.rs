@@ -9,7 +9,7 @@ use pyo3::types::PyList;
 
 use super::DepbootError;
 use super::classes::PyWordClasses;
-use crate::corpus::{Column, Corpus, UNKNOWN};
+use crate::corpus::{Candidate, Column, Corpus, UNKNOWN};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -117,9 +117,7 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
     }
 
     fn without_tags(&self) -> Self {
-        let (mut corpus, blank) = (Corpus::clone(&self.0), Column::unknown(self.0.word_count()));
-        (corpus.upos, corpus.xpos, corpus.feats) = (blank.clone(), blank.clone(), blank);
-        corpus.into()
+        self.0.with_tags_of(&self.0.stripped()).into()
     }
 
     fn fingerprints<'py>(&self, py: Python<'py>) -> Array<'py, u64> {
@@ -133,6 +131,24 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
     fn select(&self, py: Python<'_>, sentences: Vec<usize>) -> PyResult<Self> {
         require(sentences.iter().all(|&index| index < self.0.sentence_count()), "no such sentence")?;
         Ok(py.detach(|| self.0.select(&sentences)).into())
+    }
+
+    #[getter]
+    fn is_scored(&self) -> bool {
+        self.0.alternatives.is_some()
+    }
+
+    fn with_alternatives(
+        &self,
+        heads: PyReadonlyArray1<u16>,
+        labels: PyReadonlyArray1<u16>,
+        probabilities: PyReadonlyArray1<f32>,
+        names: Vec<String>,
+    ) -> PyResult<Self> {
+        let (heads, labels, shares) = (heads.as_array(), labels.as_array(), probabilities.as_array());
+        require([labels.len(), shares.len()] == [heads.len(); 2], "the arrays differ in length")?;
+        let arc = |at| Candidate { head: heads[at], label: labels[at], probability: shares[at] };
+        Ok(self.0.with_alternatives(&Vec::from_iter((0..heads.len()).map(arc)), names)?.into())
     }
 
     #[allow(clippy::type_complexity)]

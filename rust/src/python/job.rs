@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 
+use super::corpus::PyCorpus;
+use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::watch::Watch;
 
@@ -28,8 +30,8 @@ impl Job {
     }
 }
 
-/// Turns a panic into an error. Stored indices are checked as they are used, so a model that was
-/// changed along with its checksum ends up here.
+/// Turns a panic into an error. A perceptron's indices are checked as they are used, so one that
+/// was changed along with its checksum ends up here.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let cause = panic
@@ -80,6 +82,16 @@ impl Job {
             drop(receiver);
             outcome
         })
+    }
+
+    /// [`Self::predict`] from one corpus to another.
+    pub fn annotate(
+        &self,
+        py: Python<'_>,
+        corpus: &PyCorpus,
+        work: impl FnOnce(&Corpus, &Watch) -> Result<Corpus> + Send,
+    ) -> PyResult<PyCorpus> {
+        Ok(self.predict(py, corpus.0.word_count(), |watch| work(&corpus.0, watch))?.into())
     }
 
     /// As [`Self::run`], but on this thread if the input has only a few words.

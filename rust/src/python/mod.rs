@@ -1,10 +1,12 @@
 //! Bindings only: convert, release the GIL, call, map the error.
 
-/// Defines a frozen Python class around a shared model, with `to_bytes`, `from_bytes`, pickling,
-/// and the given further methods.
+#![expect(clippy::too_many_arguments, reason = "each Python keyword is an argument")]
+
+/// Defines a frozen Python class around a shared model, with `PART`, `to_bytes`, `from_bytes`,
+/// pickling, and the given further methods.
 macro_rules! stored_class {
     ($wrapper:ident($model:ty) as $name:literal { $($methods:tt)* }) => {
-        #[pyo3::pyclass(frozen, name = $name, module = "depboot._native")]
+        #[pyo3::pyclass(frozen, weakref, name = $name, module = "depboot._native")]
         pub struct $wrapper(pub std::sync::Arc<$model>);
 
         impl From<$model> for $wrapper {
@@ -15,13 +17,16 @@ macro_rules! stored_class {
 
         #[pyo3::pymethods]
         impl $wrapper {
+            #[classattr]
+            const PART: &str = <$model as $crate::store::Part>::NAME;
+
             fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-                Ok(py.detach(|| $crate::codec::to_bytes(&*self.0))?)
+                Ok(py.detach(|| $crate::store::Part::to_bytes(&*self.0))?)
             }
 
             #[staticmethod]
             fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
-                let load = || $crate::codec::from_bytes::<$model>(data);
+                let load = || <$model as $crate::store::Part>::from_bytes(data);
                 Ok(py.detach(|| $crate::python::job::guarded(load))?.into())
             }
 
@@ -37,15 +42,14 @@ macro_rules! stored_class {
 mod align;
 mod classes;
 mod corpus;
-mod graph;
 mod job;
-mod linear;
-mod neural;
+mod parse;
+mod sources;
+mod tag;
 mod text;
 
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
-use serde::de::DeserializeOwned;
 
 use crate::error::Error;
 
@@ -60,17 +64,6 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Reads a model's settings from keyword arguments; missing ones keep their defaults.
-fn settings<T: DeserializeOwned + Default>(
-    keywords: Option<&Bound<'_, pyo3::types::PyDict>>,
-) -> PyResult<T> {
-    let Some(keywords) = keywords else { return Ok(T::default()) };
-    let json: String =
-        keywords.py().import("json")?.call_method1("dumps", (keywords,))?.extract()?;
-    serde_json::from_str(&json)
-        .map_err(|error| DepbootError::new_err(format!("bad setting: {error}")))
-}
-
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     // Panics reach Python as errors, so they need not be printed as well.
@@ -80,11 +73,10 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("ALTERNATIVES", crate::corpus::ALTERNATIVES)?;
     module.add_class::<job::Job>()?;
     module.add_class::<corpus::PyCorpus>()?;
+    module.add_class::<tag::PyTagger>()?;
+    module.add_class::<tag::PyLabelGuesser>()?;
     module.add_function(wrap_pyfunction!(align::align_words, module)?)?;
     classes::register(module)?;
-    linear::register(module)?;
-    neural::register(module)?;
-    module.add_class::<graph::PyGraphParser>()?;
-    text::register(module)?;
-    Ok(())
+    parse::register(module)?;
+    text::register(module)
 }

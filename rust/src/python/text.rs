@@ -2,7 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::PyTuple;
 
 use super::corpus::PyCorpus;
 use super::job::Job;
@@ -51,14 +51,13 @@ stored_class!(PySegmenter(Segmenter) as "Segmenter" {
 
 stored_class!(PyLemmatizer(Lemmatizer) as "Lemmatizer" {
     #[staticmethod]
-    #[pyo3(signature = (job, gold, **settings))]
-    fn train(py: Python<'_>, job: &Job, gold: &PyCorpus, settings: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        let settings = super::settings(settings)?;
-        Ok(job.run(py, |watch| Lemmatizer::train(&gold.0, &settings, watch))?.into())
+    #[pyo3(signature = (job, gold, *, seed=0))]
+    fn train(py: Python<'_>, job: &Job, gold: &PyCorpus, seed: u64) -> PyResult<Self> {
+        Ok(job.run(py, |watch| Lemmatizer::train(&gold.0, seed, watch))?.into())
     }
 
     fn lemmatize(&self, py: Python<'_>, job: &Job, corpus: &PyCorpus) -> PyResult<PyCorpus> {
-        Ok(job.predict(py, corpus.0.word_count(), |watch| self.0.lemmatize(&corpus.0, watch))?.into())
+        job.annotate(py, corpus, |corpus, watch| self.0.lemmatize(corpus, watch))
     }
 });
 

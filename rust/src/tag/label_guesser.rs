@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::error::Result;
-use crate::learn::{self, Features, Perceptron, Scorer, Weights};
+use crate::learn::{self, Features, Perceptron, Role, Schedule, Scorer, Sources, Weights};
 use crate::lexicon::hash_text;
-use crate::parse::Lessons;
 use crate::scheme::Scheme;
 use crate::simd::vectorized;
 use crate::watch::Watch;
@@ -20,22 +19,8 @@ const DROPOUT: f32 = 0.1;
 const BYTES: usize = 4 << 20;
 /// How many tags are seen on each side.
 const REACH: usize = 3;
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GuesserSettings {
-    pub seed: u64,
-    pub epochs: usize,
-    pub silver_epochs: usize,
-    /// For [`LabelGuesser::jackknife`].
-    pub folds: usize,
-}
-
-impl Default for GuesserSettings {
-    fn default() -> Self {
-        Self { seed: 1, epochs: 6, silver_epochs: 1, folds: 10 }
-    }
-}
+const SCHEDULE: Schedule = Schedule { epochs: 6, gold_finish: 0.34, passes: 1.0 };
+const FOLDS: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct LabelGuesser {
@@ -93,55 +78,38 @@ fn rival(scores: &[i32], label: usize) -> Option<usize> {
 
 impl LabelGuesser {
     /// Learns from the words that have a label.
-    pub fn train(lessons: Lessons, settings: &GuesserSettings, watch: &Watch) -> Result<Self> {
-        let (corpus, scheme) =
-            (learn::joined(lessons.gold, lessons.silver), Scheme::collect(lessons)?);
-        let all = Vec::from_iter(0..corpus.sentence_count());
-        Self::fit(
-            &Text::new(&corpus),
-            &scheme,
-            &all,
-            lessons.gold.sentence_count(),
-            settings,
-            watch,
-        )
+    pub fn train(sources: &Sources, seed: u64, watch: &Watch) -> Result<Self> {
+        let (corpus, scheme) = (sources.joined(), Scheme::collect(&sources.gold())?);
+        Self::fit(sources, &Text::new(&corpus), &scheme, &[], seed, watch)
     }
 
-    /// The gold corpus with the hints of guessers that never saw its sentences.
-    pub fn jackknife(
-        lessons: Lessons,
-        settings: &GuesserSettings,
-        watch: &Watch,
-    ) -> Result<Corpus> {
-        let (corpus, scheme) =
-            (learn::joined(lessons.gold, lessons.silver), Scheme::collect(lessons)?);
-        let (text, gold_count) = (Text::new(&corpus), lessons.gold.sentence_count());
-        let hints = learn::jackknife(lessons.gold, settings.folds, |rest, held| {
-            let rest: Vec<_> =
-                rest.iter().copied().chain(gold_count..corpus.sentence_count()).collect();
-            let guesser = Self::fit(&text, &scheme, &rest, gold_count, settings, watch)?;
-            Ok(guesser.choose(&text, held.iter().copied(), 0.0))
+    /// The gold sentences with the hints of guessers that never saw them.
+    pub fn jackknife(sources: &Sources, seed: u64, watch: &Watch) -> Result<Corpus> {
+        let (corpus, mut gold) = (sources.joined(), sources.gold());
+        let (text, scheme) = (Text::new(&corpus), Scheme::collect(&gold)?);
+        let numbers = sources.numbered().filter(|(source, _)| source.role == Role::Gold);
+        let numbers: Vec<usize> = numbers.flat_map(|(_, numbers)| numbers).collect();
+        let hints = learn::jackknife(&gold, FOLDS, |rest, held| {
+            let unseen = (0..numbers.len()).filter(|at| rest.binary_search(at).is_err());
+            let unseen: Vec<usize> = unseen.map(|at| numbers[at]).collect();
+            let guesser = Self::fit(sources, &text, &scheme, &unseen, seed, watch)?;
+            Ok(guesser.choose(&text, held.iter().map(|&at| numbers[at]), 0.0))
         })?;
-        let mut hinted = lessons.gold.clone();
-        hinted.hint = Column::new(hints, scheme.labels);
-        Ok(hinted)
+        gold.hint = Column::new(hints, scheme.labels);
+        Ok(gold)
     }
 
+    /// Learns from all but the `unseen` sentences, which are sorted.
     fn fit(
+        sources: &Sources,
         text: &Text,
         scheme: &Scheme,
-        sentences: &[usize],
-        gold_count: usize,
-        settings: &GuesserSettings,
+        unseen: &[usize],
+        seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let (answers, mut rng) = (scheme.encode(text.corpus), learn::seeded(settings.seed));
-        let order = learn::schedule(
-            sentences,
-            gold_count,
-            (settings.epochs, settings.silver_epochs),
-            &mut rng,
-        );
+        let (answers, mut rng) = (scheme.encode(text.corpus), learn::seeded(seed));
+        let order = SCHEDULE.order(sources, |at| unseen.binary_search(&at).is_err(), &mut rng);
         let (mut perceptron, mut scores) = (Perceptron::new(scheme.labels.len()), Vec::new());
         watch.expect(order.len());
         for sentence in order {
@@ -170,7 +138,7 @@ impl LabelGuesser {
         Ok(hinted)
     }
 
-    /// Silver data for self-training: only words whose best label wins by `margin` have a label.
+    /// Data for self-training: only words whose best label wins by `margin` have a label.
     pub fn label_confident(&self, corpus: &Corpus, margin: f32, watch: &Watch) -> Result<Corpus> {
         let mut labelled = corpus.clone();
         labelled.deprel = self.column(corpus, margin, watch)?;

@@ -7,8 +7,8 @@ mod tagger;
 mod tagset;
 mod tree;
 
-pub use label_guesser::{GuesserSettings, LabelGuesser};
-pub use tagger::{Tagger, TaggerSettings};
+pub use label_guesser::LabelGuesser;
+pub use tagger::Tagger;
 pub use tagset::{Tag, TagSet};
 pub use tree::xpos_parts;
 

@@ -8,8 +8,7 @@ use super::tree::TagTree;
 use super::{Tag, TagSet};
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
-use crate::learn::{self, Index, Perceptron, Scorer, Weights};
-use crate::parse::Lessons;
+use crate::learn::{self, Index, Perceptron, Schedule, Scorer, Sources, Weights};
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
@@ -17,24 +16,8 @@ const BLANK: Tag = [UNKNOWN; 3];
 /// By how much the right choice must win, in updates of one weight.
 const MARGIN: i32 = 30;
 const DROPOUT: f32 = 0.18;
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TaggerSettings {
-    pub seed: u64,
-    pub epochs: usize,
-    pub silver_epochs: usize,
-    /// For [`Tagger::jackknife`].
-    pub folds: usize,
-    /// The room for weights. Their index takes about as much again.
-    pub bytes: usize,
-}
-
-impl Default for TaggerSettings {
-    fn default() -> Self {
-        Self { seed: 1, epochs: 10, silver_epochs: 2, folds: 5, bytes: 3 << 20 }
-    }
-}
+const SCHEDULE: Schedule = Schedule { epochs: 10, gold_finish: 0.2, passes: 2.0 };
+const FOLDS: usize = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Tagger {
@@ -46,28 +29,20 @@ pub struct Tagger {
 
 /// What all folds of one training share.
 struct Trainer<'a> {
+    sources: &'a Sources,
     corpus: Corpus,
-    gold_count: usize,
     set: TagSet,
     tree: TagTree,
     answers: Vec<u32>,
     profiles: Profiles<u64>,
-    settings: &'a TaggerSettings,
 }
 
 impl<'a> Trainer<'a> {
-    fn new(lessons: Lessons, settings: &'a TaggerSettings) -> Self {
-        let (corpus, set) =
-            (learn::joined(lessons.gold, lessons.silver), TagSet::collect([lessons.gold]));
-        Self {
-            gold_count: lessons.gold.sentence_count(),
-            tree: TagTree::new(&set),
-            answers: set.encode(&corpus),
-            profiles: Profiles::new(&corpus, &Perceptron::new(0)),
-            corpus,
-            set,
-            settings,
-        }
+    fn new(sources: &'a Sources) -> Self {
+        let (corpus, set) = (sources.joined(), TagSet::collect([&sources.gold()]));
+        let (tree, answers) = (TagTree::new(&set), set.encode(&corpus));
+        let profiles = Profiles::new(&corpus, &Perceptron::new(0));
+        Self { sources, corpus, set, tree, answers, profiles }
     }
 
     /// Each word's entry in a dictionary made without its sentence. With its own entry, the
@@ -84,11 +59,12 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    fn fit(&self, sentences: &[usize], watch: &Watch) -> Result<Tagger> {
-        let mut rng = learn::seeded(self.settings.seed);
-        let epochs = (self.settings.epochs, self.settings.silver_epochs);
+    /// `sentences` are sorted.
+    fn fit(&self, sentences: &[usize], seed: u64, bytes: usize, watch: &Watch) -> Result<Tagger> {
+        let mut rng = learn::seeded(seed);
         let sentences = if self.set.tags.is_empty() { &[] } else { sentences };
-        let order = learn::schedule(sentences, self.gold_count, epochs, &mut rng);
+        let order =
+            SCHEDULE.order(self.sources, |at| sentences.binary_search(&at).is_ok(), &mut rng);
         let entries = self.held_out_entries(sentences, watch)?;
         let mut perceptron = Perceptron::new(self.tree.classes());
         let (mut scores, mut corrections) = (Vec::new(), Vec::new());
@@ -129,7 +105,7 @@ impl<'a> Trainer<'a> {
             set: self.set.clone(),
             tree: self.tree.clone(),
             dictionary: dictionary(&self.set, &self.corpus, &self.answers, sentences),
-            weights: perceptron.freeze(self.settings.bytes),
+            weights: perceptron.freeze(bytes),
         })
     }
 }
@@ -138,24 +114,25 @@ impl<'a> Trainer<'a> {
 const WORK: usize = 1 << 20;
 
 impl Tagger {
-    /// Words without any tag carry no loss, nor do silver tags that the gold words never have.
-    pub fn train(lessons: Lessons, settings: &TaggerSettings, watch: &Watch) -> Result<Self> {
-        let trainer = Trainer::new(lessons, settings);
+    /// The usual room for weights. Their index takes about as much again.
+    pub const BYTES: usize = 3 << 20;
+
+    /// Words without any tag carry no loss, nor do tags that the gold words never have.
+    pub fn train(sources: &Sources, seed: u64, bytes: usize, watch: &Watch) -> Result<Self> {
+        let trainer = Trainer::new(sources);
         watch.expect(WORK);
-        trainer.fit(&Vec::from_iter(0..trainer.corpus.sentence_count()), watch)
+        trainer.fit(&Vec::from_iter(0..trainer.corpus.sentence_count()), seed, bytes, watch)
     }
 
-    /// The gold sentences, then the silver ones, with the tags of taggers that never saw them.
-    pub fn jackknife(lessons: Lessons, settings: &TaggerSettings, watch: &Watch) -> Result<Corpus> {
-        let trainer = Trainer::new(lessons, settings);
-        let bare = trainer.corpus.stripped();
-        watch.expect(WORK * settings.folds.min(bare.sentence_count()));
-        let chosen = learn::jackknife(&bare, settings.folds, |rest, held| {
-            trainer.fit(rest, watch)?.choose(&bare.select(held), &Watch::default())
+    /// The sentences with the tags of taggers that never saw them.
+    pub fn jackknife(gold: &Corpus, seed: u64, bytes: usize, watch: &Watch) -> Result<Corpus> {
+        let (sources, bare) = (Sources::only(gold), gold.stripped());
+        let trainer = Trainer::new(&sources);
+        watch.expect(WORK * FOLDS.min(bare.sentence_count()));
+        let chosen = learn::jackknife(&bare, FOLDS, |rest, held| {
+            trainer.fit(rest, seed, bytes, watch)?.choose(&bare.select(held), &Watch::default())
         })?;
-        let mut untagged = trainer.corpus;
-        (untagged.upos, untagged.xpos, untagged.feats) = (bare.upos, bare.xpos, bare.feats);
-        Ok(trainer.set.annotate(&untagged, &chosen))
+        Ok(trainer.set.annotate(&gold.with_tags_of(&bare), &chosen))
     }
 
     /// Fills the blanks in the tag columns, in agreement with what they already hold.

@@ -42,6 +42,13 @@ impl TagSet {
         Self { names: names.map(|names| Arc::new(names.into_values())), tags }
     }
 
+    /// Whether every tag's parts have names, as in any set collected.
+    pub fn is_sound(&self) -> bool {
+        let named =
+            |(&part, names): (&u32, &Arc<Vec<_>>)| part == UNKNOWN || (part as usize) < names.len();
+        self.tags.iter().all(|tag| tag.iter().zip(&self.names).all(named))
+    }
+
     /// What each word's columns say, in this set's numbering. New values count as blank.
     pub fn given(&self, corpus: &Corpus) -> Vec<Tag> {
         let columns = columns(corpus);

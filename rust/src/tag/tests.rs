@@ -1,19 +1,15 @@
 use super::*;
 use crate::corpus::{Column, Corpus};
-use crate::parse::Lessons;
+use crate::learn::{Role, Source, Sources};
 use crate::planted::treebank;
 use crate::watch::Watch;
 
-fn only(gold: &Corpus) -> Lessons<'_> {
-    Lessons { gold, silver: None }
-}
-
 fn trained(gold: &Corpus) -> Tagger {
-    Tagger::train(only(gold), &TaggerSettings::default(), &Watch::default()).unwrap()
+    Tagger::train(&Sources::only(gold), 1, Tagger::BYTES, &Watch::default()).unwrap()
 }
 
 fn held_out(gold: &Corpus) -> Corpus {
-    Tagger::jackknife(only(gold), &TaggerSettings::default(), &Watch::default()).unwrap()
+    Tagger::jackknife(gold, 1, Tagger::BYTES, &Watch::default()).unwrap()
 }
 
 fn agreement(a: &Column, b: &Column) -> f64 {
@@ -80,9 +76,12 @@ fn jack_knifed_tags_come_from_other_sentences() {
 #[test]
 fn labels_are_guessed_and_a_margin_withholds_the_doubtful() {
     let (train, test, watch) = (treebank(200, 1), treebank(50, 2), Watch::default());
-    let hinted = LabelGuesser::jackknife(only(&train), &Default::default(), &watch).unwrap();
+    let source = |trees, role| Source { trees, role, weight: 1.0 };
+    let sources = vec![source(treebank(70, 3), Role::Taught), source(train.clone(), Role::Gold)];
+    let sources = Sources::new(sources).unwrap();
+    let hinted = LabelGuesser::jackknife(&sources, 1, &watch).unwrap();
     assert!(agreement(&train.deprel, &hinted.hint) > 0.99);
-    let guesser = LabelGuesser::train(only(&train), &Default::default(), &watch).unwrap();
+    let guesser = LabelGuesser::train(&sources, 1, &watch).unwrap();
     assert!(agreement(&test.deprel, &guesser.guess(&test, &watch).unwrap().hint) > 0.99);
     let kept = |corpus: &Corpus| {
         agreement(&test.deprel, &guesser.label_confident(corpus, 0.5, &watch).unwrap().deprel)

@@ -12,7 +12,6 @@ mod topics;
 use std::cmp::Reverse;
 
 use rand::RngExt;
-use serde::Deserialize;
 
 use crate::error::Result;
 use crate::learn::seeded;
@@ -21,8 +20,6 @@ use crate::{ensure, parallel};
 use block::{BATCH, Block, Priors, Token};
 use topics::Counts;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct LdaSettings {
     pub topics: usize,
     /// The prior count of each topic in a document.

@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use rand::RngExt;
-use serde::{Deserialize, Serialize};
 
-use super::Settings;
+use super::Architecture;
 use crate::classes::WordVectors;
 use crate::corpus::{Column, Corpus, UNKNOWN};
-use crate::learn::Rng;
+use crate::error::Result;
+use crate::learn::Role;
 use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::nn::Matrix;
-use crate::{codec, parallel};
+use crate::{ensure, parallel};
 
 /// Keeps the model file small, however much text is taught.
 const MAX_FEATURES: usize = 36_000;
@@ -47,21 +46,42 @@ fn annotation(corpus: &Corpus) -> [(&Column, Vec<Vec<u64>>); 5] {
     })
 }
 
-/// The sorted hashes of the features that have a vector.
-#[derive(Serialize, Deserialize)]
-pub struct Vocabulary(#[serde(with = "codec::raw")] Vec<u64>);
+/// What the network reads of `corpus`: all of it, or else its hints and the tags of `guesses`.
+pub fn visible(corpus: &Corpus, guesses: Option<&Corpus>) -> Result<Corpus> {
+    let Some(guesses) = guesses else { return Ok(corpus.clone()) };
+    ensure!(guesses.sentences().eq(corpus.sentences()), "the guessed tags are of other sentences");
+    let mut seen = corpus.stripped().with_tags_of(guesses);
+    seen.hint = corpus.hint.clone();
+    Ok(seen)
+}
+
+/// The features that have a row of the embedding.
+pub struct Vocabulary {
+    features: Vec<u64>,
+    rows: HashMap<u64, u32>,
+}
 
 impl Vocabulary {
-    /// All `earlier` features, and the commonest others. One in a gold tree counts for several in
-    /// silver ones.
-    pub fn collect(gold: &Corpus, silver: Option<&Corpus>, earlier: &[u64]) -> Self {
+    /// From the hashes of the features, in rising order.
+    pub fn new(features: Vec<u64>) -> Result<Self> {
+        ensure!(
+            features.first() == Some(&ROOT) && features.is_sorted_by(|a, b| a < b),
+            "the network's features are out of order"
+        );
+        Ok(Self { rows: features.iter().copied().zip(0..).collect(), features })
+    }
+
+    /// All `earlier` features, and the commonest others. One in a gold tree counts for several.
+    pub fn collect<'a>(
+        corpora: impl IntoIterator<Item = (&'a Corpus, Role)>,
+        earlier: &[u64],
+    ) -> Result<Self> {
         const GOLD_WEIGHT: usize = 3;
         const MIN_WEIGHT: usize = 2 * GOLD_WEIGHT;
         let mut weights: HashMap<u64, usize> = HashMap::default();
         weights.insert(ROOT, usize::MAX);
-        for (corpus, weight) in
-            [(gold, GOLD_WEIGHT)].into_iter().chain(silver.map(|silver| (silver, 1)))
-        {
+        for (corpus, role) in corpora {
+            let weight = if role == Role::Gold { GOLD_WEIGHT } else { 1 };
             let forms = (corpus.form(), corpus.types().iter().map(word_features).collect());
             for (column, features) in annotation(corpus).into_iter().chain([forms]) {
                 let mut counts = vec![0; features.len()];
@@ -84,21 +104,21 @@ impl Vocabulary {
         kept.truncate(MAX_FEATURES.saturating_sub(earlier.len()).max(NEW_FEATURES));
         kept.extend(earlier);
         kept.sort_unstable();
-        Self(kept)
+        Self::new(kept)
     }
 
     pub fn features(&self) -> &[u64] {
-        &self.0
+        &self.features
     }
 
-    pub fn index(&self) -> HashMap<u64, u32> {
-        self.0.iter().copied().zip(0..).collect()
+    pub fn row(&self, feature: &u64) -> Option<u32> {
+        self.rows.get(feature).copied()
     }
 }
 
 /// A corpus with the embedding rows of each distinct value looked up.
 pub struct Inputs<'a> {
-    pub corpus: &'a Corpus,
+    corpus: &'a Corpus,
     /// For each form: its rows, of which the first may be [`UNKNOWN`], and its vector.
     forms: Vec<(Vec<u32>, Option<&'a [i8]>)>,
     annotation: [(&'a Column, Vec<Vec<u32>>); 5],
@@ -115,9 +135,17 @@ pub struct Batch {
     pub vectors: Matrix,
 }
 
+/// A word's own embedding, any other feature, all its tags together, or one of its vectors.
+pub enum Piece {
+    Word,
+    Feature,
+    Tags,
+    Vector,
+}
+
 impl Batch {
-    /// With `noise`, parts of the input are left out at random, as training needs.
-    pub fn new(sentences: &[(&Inputs, usize)], mut noise: Option<(&Settings, &mut Rng)>) -> Self {
+    /// Asks `keep` about each piece of input, so that training can leave some out.
+    pub fn new(sentences: &[(&Inputs, usize)], mut keep: impl FnMut(Piece) -> bool) -> Self {
         let rows =
             sentences.iter().map(|(inputs, index)| inputs.corpus.sentence(*index).len() + 1).sum();
         let (vector_width, context_width) =
@@ -125,9 +153,6 @@ impl Batch {
         let mut vectors = Matrix::zeros(rows, vector_width + context_width);
         let (mut spans, mut features, mut ends) =
             (Vec::new(), Vec::with_capacity(20 * rows), vec![0]);
-        let mut keep = |rate: fn(&Settings) -> f32| {
-            noise.as_mut().is_none_or(|(settings, rng)| rng.random::<f32>() >= rate(settings))
-        };
         for &(inputs, index) in sentences {
             let first = ends.len() - 1;
             // The root's hash is the smallest, so it has the first row.
@@ -136,25 +161,24 @@ impl Batch {
             for word in inputs.corpus.sentence(index) {
                 let (rows, vector) = &inputs.forms[inputs.corpus.form().codes[word] as usize];
                 let (own, context) = vectors.row_mut(ends.len() - 1).split_at_mut(vector_width);
-                if rows[0] != UNKNOWN && keep(|settings| settings.word_dropout) {
+                if rows[0] != UNKNOWN && keep(Piece::Word) {
                     features.push(rows[0]);
                 }
-                features
-                    .extend(rows[1..].iter().filter(|_| keep(|settings| settings.feature_dropout)));
-                if keep(|settings| settings.tag_dropout) {
+                features.extend(rows[1..].iter().filter(|_| keep(Piece::Feature)));
+                if keep(Piece::Tags) {
                     for (column, rows) in &inputs.annotation {
                         let rows = rows.get(column.codes[word] as usize).into_iter().flatten();
-                        features.extend(rows.filter(|_| keep(|settings| settings.feature_dropout)));
+                        features.extend(rows.filter(|_| keep(Piece::Feature)));
                     }
                 }
                 if let Some(vector) = *vector
-                    && keep(|settings| settings.vector_dropout)
+                    && keep(Piece::Vector)
                 {
                     let real = |&value: &i8| f32::from(value) * (1.0 / WordVectors::SCALE);
                     own.iter_mut().zip(vector).for_each(|(to, from)| *to = real(from));
                 }
                 if let Some(all) = &inputs.corpus.context
-                    && keep(|settings| settings.vector_dropout)
+                    && keep(Piece::Vector)
                 {
                     context.copy_from_slice(&all[word * context_width..][..context_width]);
                 }
@@ -171,24 +195,21 @@ impl Batch {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(
-        corpus: &'a Corpus,
-        index: &HashMap<u64, u32>,
-        vectors: Option<&'a WordVectors>,
-    ) -> Self {
+    pub fn new(corpus: &'a Corpus, architecture: &'a Architecture) -> Self {
+        let (vocabulary, vectors) = (&architecture.vocabulary, architecture.vectors.as_deref());
         let rows = |features: &[u64]| {
-            features.iter().filter_map(|feature| index.get(feature).copied()).collect::<Vec<_>>()
+            Vec::from_iter(features.iter().filter_map(|one| vocabulary.row(one)))
         };
         let forms = parallel::map(corpus.types(), |word| {
             let features = word_features(word);
             let mut known = rows(&features[1..]);
-            known.insert(0, *index.get(&features[0]).unwrap_or(&UNKNOWN));
+            known.insert(0, vocabulary.row(&features[0]).unwrap_or(UNKNOWN));
             (known, vectors.and_then(|vectors| vectors.of(word)))
         });
         let annotation = annotation(corpus).map(|(column, values)| {
             (column, values.iter().map(|features| rows(features)).collect())
         });
-        Self { corpus, forms, annotation, vector_width: vectors.map_or(0, WordVectors::width) }
+        Self { corpus, forms, annotation, vector_width: architecture.vector_width() }
     }
 }
 
@@ -201,8 +222,8 @@ mod tests {
     fn a_full_vocabulary_keeps_its_features_and_takes_new_ones() {
         let gold = planted::treebank(50, 1);
         let earlier = Vec::from_iter(0..MAX_FEATURES as u64);
-        let fresh = Vocabulary::collect(&gold, None, &[]);
-        let grown = Vocabulary::collect(&gold, None, &earlier);
+        let fresh = Vocabulary::collect([(&gold, Role::Gold)], &[]).unwrap();
+        let grown = Vocabulary::collect([(&gold, Role::Gold)], &earlier).unwrap();
         assert_eq!(grown.features(), [&earlier, &fresh.features()[1..]].concat());
     }
 }

@@ -3,15 +3,17 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::NeuralParser;
-use super::inputs::{Batch, Inputs};
-use super::network::Network;
+use super::encoder::Encoder;
+use super::heads::{Hidden, arcs, labels, tags};
+use super::inputs::{Batch, Inputs, visible};
+use super::{Architecture, Biaffine};
 use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::decode::best_tree;
+use crate::ensure;
 use crate::error::Result;
 use crate::math::{argmax, softmax};
-use crate::parse::Parser;
-use crate::scheme::Attachment;
+use crate::nn::Matrix;
+use crate::scheme::{Attachment, Scheme};
 use crate::simd::vectorized;
 use crate::tag::Tag;
 use crate::watch::Watch;
@@ -24,153 +26,168 @@ const MIN_PROBABILITY: f32 = 0.01;
 /// Outweighs any score, where a given label belongs only on roots or only on other words.
 const GIVEN_LABEL_WEIGHT: f32 = 1e3;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Analysis {
     tag: u32,
     arc: Attachment,
     candidates: Candidates,
 }
 
+/// An arc to be labelled, by its dependent's row and the root's.
+struct Proposal {
+    row: usize,
+    root: usize,
+    head: usize,
+    probability: f32,
+}
+
 struct Task<'a> {
-    parser: &'a NeuralParser,
+    parser: &'a Biaffine,
+    scheme: &'a Scheme,
     corpus: &'a Corpus,
     inputs: Inputs<'a>,
-    given: Vec<Tag>,
+    /// Only if tags are to be chosen.
+    given_tags: Option<Vec<Tag>>,
     given_labels: Vec<u32>,
     scored: bool,
 }
 
+impl Biaffine {
+    /// Completes every tree, as [`crate::parse::Parser::parse`] does. With a tagger's `guesses`
+    /// for the same words, it also fills in the tags.
+    pub fn parse(
+        &self,
+        corpus: &Corpus,
+        guesses: Option<&Corpus>,
+        scored: bool,
+        watch: &Watch,
+    ) -> Result<Corpus> {
+        let config = &self.architecture.config;
+        self.architecture.check_input(corpus)?;
+        ensure!(
+            config.predicts_tags || guesses.is_none(),
+            "this parser reads given tags, and takes no guesses"
+        );
+        let seen = visible(corpus, guesses)?;
+        let task = Task {
+            parser: self,
+            scheme: &config.scheme,
+            corpus,
+            inputs: Inputs::new(&seen, &self.architecture),
+            given_tags: guesses.map(|_| config.tagset.given(corpus)),
+            given_labels: config.scheme.encode(corpus),
+            scored,
+        };
+        let words = corpus.map_sentences(BLOCK_WORDS, watch, |block| task.block(block))?;
+        let (arcs, tags): (Vec<_>, Vec<_>) = words.iter().map(|word| (word.arc, word.tag)).unzip();
+        let alternatives = scored.then(|| words.iter().map(|word| word.candidates).collect());
+        let parsed = config.scheme.annotate(corpus, &arcs, alternatives);
+        Ok(if guesses.is_some() { config.tagset.annotate(&parsed, &tags) } else { parsed })
+    }
+}
+
 impl Task<'_> {
     fn block(&self, sentences: Range<usize>) -> Vec<Analysis> {
-        let corpus = self.corpus;
-        let words = corpus.words_of(sentences.clone());
-        let blank = Analysis {
-            tag: UNKNOWN,
-            arc: Attachment { head: 0, label: 0 },
-            candidates: Candidates::default(),
-        };
-        let mut analyses = vec![blank; words.len()];
-        let mut order: Vec<usize> = sentences.collect();
-        order.sort_by_key(|&index| Reverse(corpus.sentence(index).len()));
+        let (corpus, words) = (self.corpus, self.corpus.words_of(sentences.clone()));
+        let mut analyses = vec![Analysis::default(); words.len()];
+        let mut order: Vec<_> = sentences.map(|index| (&self.inputs, index)).collect();
+        order.sort_by_key(|&(_, index)| Reverse(corpus.sentence(index).len()));
         let mut rest = order.as_slice();
-        while let Some(&longest) = rest.first() {
+        while let Some(&(_, longest)) = rest.first() {
             let count = BATCH_WORDS.div_ceil(corpus.sentence(longest).len()).min(rest.len());
-            self.batch(&rest[..count], words.start, &mut analyses);
+            let (batch, sentences) = (Batch::new(&rest[..count], |_| true), &rest[..count]);
+            let sentences: Vec<_> = sentences.iter().map(|one| corpus.sentence(one.1)).collect();
+            let found = self.batch(&batch, &sentences);
+            for (own, rows) in sentences.iter().zip(&batch.sentences) {
+                analyses[own.start - words.start..][..own.len()]
+                    .copy_from_slice(&found[rows.start + 1..rows.end]);
+            }
             rest = &rest[count..];
         }
         analyses
     }
 
-    /// Fills in the words of these sentences; `analyses` starts at the word `first`.
-    fn batch(&self, sentences: &[usize], first: usize, analyses: &mut [Analysis]) {
-        let NeuralParser { stored, layers, attributes, .. } = self.parser;
-        let corpus = self.corpus;
-        let batch = Batch::new(
-            &sentences.iter().map(|&index| (&self.inputs, index)).collect::<Vec<_>>(),
-            None,
-        );
-        let network = Network { shape: stored.shape, layers, embedding: &stored.embedding };
-        let pass = network.read(&batch, Default::default());
-        let tag_scores = pass.tag_scores();
-        let (mut arcs, mut options, mut scratch) = (Vec::new(), Vec::new(), Vec::new());
-        vectorized!({
-            for (&index, rows) in sentences.iter().zip(&batch.sentences) {
-                let words = corpus.sentence(index);
-                let mut scores = pass.arc_scores(rows.clone());
-                for (at, &label) in self.given_labels[words.clone()].iter().enumerate() {
-                    if label != UNKNOWN {
-                        let fit =
-                            |on_root| f32::from(stored.scheme.allows(label as usize, on_root));
-                        scores.row_mut(at)[0] += GIVEN_LABEL_WEIGHT * (fit(true) - fit(false));
-                    }
-                }
-                let tree = best_tree(
-                    &scores.values,
-                    &corpus.head[words.clone()],
-                    stored.scheme.single_root,
-                );
-                for (at, (word, chosen)) in words.zip(tree).enumerate() {
-                    let (row, analysis) = (rows.start + 1 + at, &mut analyses[word - first]);
-                    analysis.tag = attributes.best(
-                        &stored.tagset,
-                        tag_scores.row(row),
-                        self.given[word],
-                        &mut scratch,
-                    );
-                    analysis.arc.head = chosen;
-                    let mut consider = |head: usize, probability: f32| {
-                        arcs.push([row, rows.start + head]);
-                        options.push((word - first, head, probability));
-                    };
-                    if self.scored && corpus.head[word] == UNKNOWN {
-                        softmax(scores.row_mut(at));
-                        for (head, &probability) in scores.row(at).iter().enumerate() {
-                            if probability > MIN_PROBABILITY || head == chosen as usize {
-                                consider(head, probability);
-                            }
-                        }
-                    } else {
-                        consider(chosen as usize, 1.0);
-                    }
-                }
-            }
-            let mut label_scores = pass.label_scores(&arcs);
-            for (arc, (word, head, probability)) in options.into_iter().enumerate() {
-                let (scores, analysis) = (label_scores.row_mut(arc), &mut analyses[word]);
-                for (label, score) in scores.iter_mut().enumerate() {
-                    *score = if stored.scheme.allows(label, head == 0) { *score } else { f32::MIN };
-                }
-                let best = argmax(scores);
-                if head == analysis.arc.head as usize {
-                    analysis.arc.label = best as u32;
-                }
-                if self.scored {
-                    softmax(scores);
-                    for (label, &share) in scores.iter().enumerate() {
-                        if share > MIN_PROBABILITY || label == best {
-                            analysis.candidates.offer(head, label, probability * share);
-                        }
-                    }
-                }
-            }
-        });
-    }
-}
-
-impl NeuralParser {
-    /// The tags of the perceptron, before the network corrects them.
-    pub fn guess_tags(&self, corpus: &Corpus, watch: &Watch) -> Result<Corpus> {
-        self.stored.tagger.as_ref().map_or(Ok(corpus.clone()), |tagger| tagger.tag(corpus, watch))
-    }
-}
-
-impl Parser for NeuralParser {
-    /// Also fills in the tags, unless the parser was trained to read them.
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
-        let stored = &self.stored;
-        super::check_input(corpus, stored.context_width)?;
-        let seen = match &stored.tagger {
-            Some(tagger) => super::with_tags_of(corpus, tagger.tag(corpus, &watch.aside())?),
-            None => corpus.clone(),
-        };
-        let inputs = Inputs::new(&seen, &self.index, stored.vectors.as_deref());
-        let task = Task {
-            parser: self,
-            corpus,
-            inputs,
-            given: stored.tagset.given(corpus),
-            given_labels: stored.scheme.encode(corpus),
-            scored,
-        };
-        let analyses = corpus.map_sentences(BLOCK_WORDS, watch, |block| task.block(block))?;
-        let arcs: Vec<_> = analyses.iter().map(|word| word.arc).collect();
-        let alternatives = scored.then(|| analyses.iter().map(|word| word.candidates).collect());
-        let parsed = stored.scheme.annotate(corpus, &arcs, alternatives);
-        if stored.tagger.is_none() {
-            return Ok(parsed);
+    /// An analysis for each row. `sentences` holds the words of each sentence.
+    fn batch(&self, batch: &Batch, sentences: &[Range<usize>]) -> Vec<Analysis> {
+        let Biaffine { architecture, embedding, layers, .. } = self.parser;
+        let Architecture { config, attributes, .. } = architecture;
+        let states = Encoder { shape: &config.shape, layers, embedding, batch }.predict();
+        let hidden = Hidden::new(&config.shape, layers, &states);
+        let (mut analyses, mut proposals) = (vec![Analysis::default(); states.rows], Vec::new());
+        let queries = arcs::queries(&hidden);
+        for (words, rows) in sentences.iter().zip(&batch.sentences) {
+            let scores = arcs::scores(&hidden, &queries, rows.clone());
+            vectorized!(self.attach(scores, words, rows.start, &mut analyses, &mut proposals));
         }
-        Ok(stored
-            .tagset
-            .annotate(&parsed, &analyses.iter().map(|word| word.tag).collect::<Vec<_>>()))
+        vectorized!(self.label(&hidden, &proposals, &mut analyses));
+        if let Some(given) = &self.given_tags {
+            let (scores, mut scratch) = (tags::scores(&hidden), Vec::new());
+            for (words, rows) in sentences.iter().zip(&batch.sentences) {
+                for (&given, row) in given[words.clone()].iter().zip(rows.start + 1..) {
+                    analyses[row].tag =
+                        attributes.best(&config.tagset, scores.row(row), given, &mut scratch);
+                }
+            }
+        }
+        analyses
+    }
+
+    /// Chooses a sentence's heads, and proposes those and, if scored, their rivals for labelling.
+    #[inline(always)]
+    fn attach(
+        &self,
+        mut scores: Matrix,
+        words: &Range<usize>,
+        root: usize,
+        analyses: &mut [Analysis],
+        proposals: &mut Vec<Proposal>,
+    ) {
+        for (at, &label) in self.given_labels[words.clone()].iter().enumerate() {
+            if label != UNKNOWN {
+                let fit = |on_root| f32::from(self.scheme.allows(label as usize, on_root));
+                scores.row_mut(at)[0] += GIVEN_LABEL_WEIGHT * (fit(true) - fit(false));
+            }
+        }
+        let given = &self.corpus.head[words.clone()];
+        for (at, chosen) in
+            best_tree(&scores.values, given, self.scheme.single_root).into_iter().enumerate()
+        {
+            let row = root + 1 + at;
+            analyses[row].arc.head = chosen;
+            if self.scored && given[at] == UNKNOWN {
+                softmax(scores.row_mut(at));
+                for (head, &probability) in scores.row(at).iter().enumerate() {
+                    if probability > MIN_PROBABILITY || head == chosen as usize {
+                        proposals.push(Proposal { row, root, head, probability });
+                    }
+                }
+            } else {
+                proposals.push(Proposal { row, root, head: chosen as usize, probability: 1.0 });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn label(&self, hidden: &Hidden, proposals: &[Proposal], analyses: &mut [Analysis]) {
+        let arcs: Vec<_> = proposals.iter().map(|arc| [arc.row, arc.root + arc.head]).collect();
+        let mut scores = labels::scores(hidden, &arcs);
+        for (arc, &Proposal { row, head, probability, .. }) in proposals.iter().enumerate() {
+            let (scores, analysis) = (scores.row_mut(arc), &mut analyses[row]);
+            for (label, score) in scores.iter_mut().enumerate() {
+                *score = if self.scheme.allows(label, head == 0) { *score } else { f32::MIN };
+            }
+            let best = argmax(scores);
+            if head == analysis.arc.head as usize {
+                analysis.arc.label = best as u32;
+            }
+            if self.scored {
+                softmax(scores);
+                for (label, &share) in scores.iter().enumerate() {
+                    if share > MIN_PROBABILITY || label == best {
+                        analysis.candidates.offer(head, label, probability * share);
+                    }
+                }
+            }
+        }
     }
 }

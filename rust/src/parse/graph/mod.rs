@@ -40,6 +40,7 @@ const NEGLIGIBLE: f32 = 1e-3;
 pub struct GraphParser {
     scheme: Scheme,
     inputs: Inputs,
+    /// Whether pairs of arcs have weights. Only format 1 could leave them out.
     higher_order: bool,
     pruner: FrozenTable,
     arcs: FrozenTable,

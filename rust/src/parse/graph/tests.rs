@@ -6,23 +6,18 @@ use super::*;
 use crate::codec;
 use crate::corpus::{Column, is_forest};
 use crate::decode::enumerate::root_count;
-use crate::learn::seeded;
-use crate::parse::Lessons;
+use crate::learn::{Role, Source, Sources, seeded};
 use crate::planted::{attachment_score, treebank};
 
-fn train(gold: &Corpus, silver: Option<&Corpus>, order: usize) -> GraphParser {
-    let settings = Settings { order, ..Settings::default() };
-    GraphParser::train(Lessons { gold, silver }, &settings, &Watch::default()).unwrap()
-}
-
-fn tags_of(corpus: &Corpus) -> Corpus {
-    let mut tagged = corpus.stripped();
-    (tagged.upos, tagged.feats) = (corpus.upos.clone(), corpus.feats.clone());
-    tagged
+fn train(gold: &Corpus) -> GraphParser {
+    GraphParser::train(&Sources::only(gold), &Settings::default(), &Watch::default()).unwrap()
 }
 
 fn accuracy(parser: &GraphParser, gold: &Corpus) -> f64 {
-    attachment_score(gold, &parser.parse(&tags_of(gold), false, &Watch::default()).unwrap())
+    attachment_score(
+        gold,
+        &parser.parse(&gold.stripped().with_tags_of(gold), false, &Watch::default()).unwrap(),
+    )
 }
 
 /// The treebank with a random half of its heads, and another of its labels, unknown.
@@ -38,14 +33,16 @@ fn thinned(corpus: &Corpus) -> Corpus {
 }
 
 #[test]
-fn learns_crossing_arcs_from_whole_partial_and_silver_trees() {
+fn learns_crossing_arcs_from_whole_partial_and_taught_trees() {
     let (gold, test) = (treebank(300, 1), treebank(100, 2));
-    for order in [1, 2] {
-        assert_eq!(accuracy(&train(&gold, None, order), &test), 1.0);
-        assert_eq!(accuracy(&train(&thinned(&gold), None, order), &test), 1.0);
-    }
+    assert_eq!(accuracy(&train(&gold), &test), 1.0);
+    assert_eq!(accuracy(&train(&thinned(&gold)), &test), 1.0);
     let few = gold.select(&[0, 1]);
-    assert!(accuracy(&train(&few, Some(&gold), 2), &test) > accuracy(&train(&few, None, 2), &test));
+    let sources = [(few.clone(), Role::Gold), (gold, Role::Taught)];
+    let sources =
+        Sources::new(sources.map(|(trees, role)| Source { trees, role, weight: 1.0 }).into());
+    let taught = GraphParser::train(&sources.unwrap(), &Settings::default(), &Watch::default());
+    assert!(accuracy(&taught.unwrap(), &test) > accuracy(&train(&few), &test));
 }
 
 #[test]
@@ -58,8 +55,9 @@ fn keeps_known_arcs_that_it_would_never_choose() {
     });
     odd.head = Arc::new(chains.collect());
     let given = thinned(&odd);
-    for order in [1, 2] {
-        let parsed = train(&gold, None, order).parse(&given, true, &Watch::default()).unwrap();
+    for higher_order in [false, true] {
+        let parser = GraphParser { higher_order, ..train(&gold) };
+        let parsed = parser.parse(&given, true, &Watch::default()).unwrap();
         for words in parsed.sentences() {
             assert!(is_forest(&parsed.head[words.clone()]) && root_count(&parsed.head[words]) == 1);
         }
@@ -87,7 +85,7 @@ fn learns_hundreds_of_labels() {
         .collect();
     gold.deprel = labels.iter().map(|label| Some(label.as_str())).collect();
     assert!(gold.deprel.values.len() > 800);
-    assert!(accuracy(&train(&gold, None, 2), &gold) > 0.95);
+    assert!(accuracy(&train(&gold), &gold) > 0.95);
 }
 
 #[test]
@@ -95,7 +93,7 @@ fn gives_one_tree_for_a_sentence_too_long_for_the_chart() {
     let gold = treebank(300, 1);
     let mut long = Corpus::new([gold.word_count()], gold.form().clone()).unwrap();
     long.upos = gold.upos.clone();
-    let parsed = train(&gold, None, 2).parse(&long, false, &Watch::default()).unwrap();
+    let parsed = train(&gold).parse(&long, false, &Watch::default()).unwrap();
     assert!(long.word_count() > 1000 && is_forest(&parsed.head) && root_count(&parsed.head) == 1);
     for (word, &head) in parsed.head.iter().enumerate() {
         assert_eq!(parsed.deprel.get(word) == Some("root"), head == 0);
@@ -107,7 +105,7 @@ fn the_stored_model_is_the_same_on_any_number_of_threads() {
     let gold = treebank(100, 1);
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        codec::to_bytes(&pool.install(|| train(&gold, None, 2))).unwrap()
+        codec::to_bytes(&pool.install(|| train(&gold))).unwrap()
     });
     assert!(one == three);
     assert_eq!(accuracy(&codec::from_bytes(&one).unwrap(), &gold), 1.0);

@@ -1,24 +1,22 @@
 //! Training: the pruner first, then arcs and labels together, each to win by a margin.
 
 use rand::RngExt;
-use rand::seq::SliceRandom;
-use serde::Deserialize;
 
 use super::prune::{self, Shortlist};
 use super::scored::{Scored, best_role, role_of};
 use super::table::{Lanes, TableTrainer};
 use super::tokens::{Inputs, Reader, Sentence};
 use super::{GraphParser, argmax, features};
-use crate::corpus::{Corpus, UNKNOWN};
+use crate::corpus::UNKNOWN;
 use crate::decode::Edge;
 use crate::error::Result;
-use crate::learn::{Rng, seeded};
-use crate::parse::Lessons;
+use crate::learn::{Schedule, Sources, seeded};
+use crate::parallel;
 use crate::scheme::Scheme;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 
-const PRUNER_EPOCHS: usize = 2;
+const SCHEDULE: Schedule = Schedule { epochs: 10, gold_finish: 0.25, passes: 1.0 };
+const PRUNER_SCHEDULE: Schedule = Schedule { epochs: 2, ..SCHEDULE };
 const PRUNER_RATE: f32 = 0.3;
 const RATE: f32 = 0.015;
 /// The share of words that are shown as unknown, to the pruner and to the other two models.
@@ -29,45 +27,18 @@ const BEAM: f32 = 6.0;
 /// The margin over the right head in a wrong role; that over a wrong head or label is 1.
 const ROLE_MARGIN: f32 = 0.5;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Default)]
 pub struct Settings {
     pub seed: u64,
-    /// Passes over the gold trees.
-    pub epochs: usize,
-    /// 1 scores single arcs; 2 adds siblings and grandparents.
-    pub order: usize,
+    pub epochs: Option<usize>,
     /// Whether the input will have lemmas to use.
     pub lemmas: bool,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self { seed: 0, epochs: 10, order: 2, lemmas: false }
-    }
-}
-
-/// The sentences of each pass, shuffled. Gold sentences are numbered before silver ones, which
-/// are spread over all but the last quarter of the passes.
-fn passes(gold: usize, all: usize, epochs: usize, rng: &mut Rng) -> Vec<usize> {
-    let taught = epochs - epochs / 4;
-    let mut order = Vec::new();
-    for epoch in 0..epochs {
-        let start = order.len();
-        order.extend(0..gold);
-        order.extend((gold..all).filter(|index| index % taught == epoch));
-        order[start..].shuffle(rng);
-    }
-    order
-}
-
 impl GraphParser {
-    pub fn train(lessons: Lessons, settings: &Settings, watch: &Watch) -> Result<Self> {
-        ensure!(matches!(settings.order, 1 | 2), "the order of the graph parser must be 1 or 2");
-        ensure!(settings.epochs > 0, "training needs at least one epoch");
-        let scheme = Scheme::collect(lessons)?;
-        let gold = lessons.gold;
-        let corpus = lessons.silver.map_or_else(|| gold.clone(), |s| Corpus::concat(&[gold, s]));
+    pub fn train(sources: &Sources, settings: &Settings, watch: &Watch) -> Result<Self> {
+        let (gold, corpus) = (sources.gold(), sources.joined());
+        let scheme = Scheme::collect(&gold)?;
         let inputs = Inputs {
             lemmas: settings.lemmas,
             hints: gold.hint.has_any(),
@@ -75,8 +46,8 @@ impl GraphParser {
         };
         let (reader, labels) = (Reader::new(&corpus, inputs), scheme.encode(&corpus));
         let mut rng = seeded(settings.seed);
-        let [pruning, parsing] = [PRUNER_EPOCHS, settings.epochs]
-            .map(|epochs| passes(gold.sentence_count(), corpus.sentence_count(), epochs, &mut rng));
+        let [pruning, parsing] = [PRUNER_SCHEDULE, SCHEDULE.with_epochs(settings.epochs)?]
+            .map(|schedule| schedule.order(sources, |_| true, &mut rng));
         watch.expect(pruning.len() + corpus.sentence_count() + parsing.len());
         let size =
             |per_word: usize, bits: u32| (corpus.word_count() * per_word).clamp(1 << 14, 1 << bits);
@@ -101,7 +72,6 @@ impl GraphParser {
             arcs: TableTrainer::new(size(128, 23), RATE),
             labels: TableTrainer::new(size(64, 21), RATE),
             scheme: &scheme,
-            higher_order: settings.order > 1,
         };
 
         for index in parsing {
@@ -110,9 +80,9 @@ impl GraphParser {
             let sentence = reader.sentence(rows.clone(), || rng.random_bool(DROPOUT));
             trainer.learn(&sentence, &shortlists[index], &corpus.head[rows.clone()], &labels[rows]);
         }
-        let Trainer { arcs, labels, higher_order, .. } = trainer;
+        let Trainer { arcs, labels, .. } = trainer;
         let (arcs, labels) = parallel::join(|| arcs.freeze(), || labels.freeze());
-        Ok(Self { scheme, inputs, higher_order, pruner, arcs, labels })
+        Ok(Self { scheme, inputs, higher_order: true, pruner, arcs, labels })
     }
 }
 
@@ -120,7 +90,6 @@ struct Trainer<'a> {
     arcs: TableTrainer,
     labels: TableTrainer,
     scheme: &'a Scheme,
-    higher_order: bool,
 }
 
 impl Trainer<'_> {
@@ -140,9 +109,7 @@ impl Trainer<'_> {
         let mut scored = Scored::new(self.arcs.weights(), sentence, graph, self.scheme, cost);
         // Pairs of arcs see the roles that they would see in parsing.
         let guessed_roles = std::mem::replace(&mut scored.roles, plain_roles);
-        if self.higher_order {
-            scored.score_pairs(self.arcs.weights());
-        }
+        scored.score_pairs(self.arcs.weights());
         let guess = scored.decode();
         // Where heads are unknown, the truth is the model's own best completion.
         let truth = scored.graph.tree_of(heads).unwrap_or_else(|| {
@@ -170,7 +137,7 @@ impl Trainer<'_> {
             let place = |tree: &[usize], edge| {
                 (edge, scored.graph.neighbours(tree, edge), scored.graph.parent(tree, edge))
             };
-            if self.higher_order && place(&truth, right) != place(&guess, wrong) {
+            if place(&truth, right) != place(&guess, wrong) {
                 for (tree, index, amount) in [(&truth, right, 1.0), (&guess, wrong, -1.0)] {
                     features.clear();
                     scored.pair_features(&mut features, tree, index);

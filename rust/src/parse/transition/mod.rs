@@ -16,7 +16,7 @@ mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use train::TransitionSettings;
+pub use train::Settings;
 
 use super::Parser;
 use crate::corpus::{Corpus, UNKNOWN};

@@ -7,8 +7,7 @@ use super::*;
 use crate::codec;
 use crate::corpus::{Column, is_forest};
 use crate::decode::enumerate::{all_trees, root_count};
-use crate::learn::seeded;
-use crate::parse::Lessons;
+use crate::learn::{Sources, seeded};
 use crate::planted::{attachment_score, treebank};
 
 /// CoNLL heads as a state numbers them.
@@ -85,14 +84,12 @@ fn lifting_moves_only_crossing_arcs_and_only_to_ancestors() {
 }
 
 fn trained(gold: &Corpus, hidden: bool, reverse: bool) -> TransitionParser {
-    let settings = TransitionSettings { hidden, reverse, ..Default::default() };
-    TransitionParser::train(Lessons { gold, silver: None }, &settings, &Watch::default()).unwrap()
+    let settings = Settings { seed: 1, hidden, reverse, ..Default::default() };
+    TransitionParser::train(&Sources::only(gold), &settings, &Watch::default()).unwrap()
 }
 
 fn unparsed(gold: &Corpus) -> Corpus {
-    let mut corpus = gold.stripped();
-    (corpus.upos, corpus.feats) = (gold.upos.clone(), gold.feats.clone());
-    corpus
+    gold.stripped().with_tags_of(gold)
 }
 
 #[test]
@@ -109,7 +106,7 @@ fn the_planted_grammar_is_learnt_with_its_crossing_arcs() {
 }
 
 #[test]
-fn partial_trees_teach() {
+fn partial_trees_are_learnt_from() {
     let (train, test, mut rng) = (treebank(400, 1), treebank(100, 2), seeded(1));
     let heads = train.head.iter().map(|&head| if rng.random_bool(0.3) { UNKNOWN } else { head });
     let parser = trained(&train.with_heads(heads.collect()).unwrap(), false, false);

@@ -1,7 +1,6 @@
 //! Online training with a dynamic oracle, the same for every guide.
 
 use rand::RngExt;
-use serde::Deserialize;
 
 use super::guide::{LabelCounts, Learner, best_open};
 use super::known::Known;
@@ -14,39 +13,25 @@ use super::words::{Reader, Reading, Word};
 use super::{Grammar, Model, TransitionParser, crossing};
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::learn::{self, Perceptron, Rng, Weights};
-use crate::parse::Lessons;
+use crate::learn::{self, Perceptron, Rng, Schedule, Sources, Weights};
 use crate::scheme::Scheme;
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TransitionSettings {
+#[derive(Default)]
+pub struct Settings {
     pub seed: u64,
-    pub epochs: usize,
-    /// By default 1, or 6 for a hidden layer.
-    pub silver_epochs: Option<usize>,
+    pub epochs: Option<usize>,
     /// Reads sentences from their end.
     pub reverse: bool,
+    /// Whether the input will have lemmas to use.
     pub lemmas: bool,
-    /// Scores with a hidden layer instead of a perceptron, which pays given many silver trees.
+    /// Scores with a hidden layer instead of a perceptron, which pays given many taught trees.
     pub hidden: bool,
 }
 
-impl Default for TransitionSettings {
-    fn default() -> Self {
-        Self {
-            seed: 1,
-            epochs: 15,
-            silver_epochs: None,
-            reverse: false,
-            lemmas: false,
-            hidden: false,
-        }
-    }
-}
-
+const LINEAR_SCHEDULE: Schedule = Schedule { epochs: 15, gold_finish: 0.74, passes: 1.0 };
+const HIDDEN_SCHEDULE: Schedule = Schedule { epochs: 25, gold_finish: 0.07, passes: 6.0 };
 /// The share of the training during which the parser follows only right moves.
 const WARM_UP: f32 = 0.08;
 /// The share of the later sentences in which it follows its own.
@@ -64,9 +49,9 @@ struct Trainer<'a> {
 }
 
 impl TransitionParser {
-    pub fn train(lessons: Lessons, settings: &TransitionSettings, watch: &Watch) -> Result<Self> {
-        let (gold, scheme) = (lessons.gold, Scheme::collect(lessons)?);
-        let corpus = &learn::joined(gold, lessons.silver);
+    pub fn train(sources: &Sources, settings: &Settings, watch: &Watch) -> Result<Self> {
+        let (gold, corpus) = (sources.gold(), &sources.joined());
+        let scheme = Scheme::collect(&gold)?;
         let labels = scheme.encode(corpus);
         let reading = Reading {
             morphology: Morphology::collect(corpus, &labels),
@@ -95,17 +80,13 @@ impl TransitionParser {
         let grammar = Grammar { choices: counts.choices(&scheme), scheme, reading };
 
         let mut rng = learn::seeded(settings.seed);
-        let annotated = |&at: &usize| answers[at].heads.iter().any(|&head| head as usize != NONE);
-        let sentences: Vec<usize> = (0..answers.len()).filter(annotated).collect();
-        let epochs = (
-            settings.epochs,
-            settings.silver_epochs.unwrap_or(if settings.hidden { 6 } else { 1 }),
-        );
+        let annotated = |at: usize| answers[at].heads.iter().any(|&head| head as usize != NONE);
+        let schedule = if settings.hidden { HIDDEN_SCHEDULE } else { LINEAR_SCHEDULE };
         let trainer = Trainer {
             grammar: &grammar,
             corpus,
             answers: &answers,
-            order: learn::schedule(&sentences, gold.sentence_count(), epochs, &mut rng),
+            order: schedule.with_epochs(settings.epochs)?.order(sources, annotated, &mut rng),
             rng,
             state: State::default(),
             label_scores: Vec::new(),

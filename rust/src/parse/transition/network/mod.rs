@@ -1,4 +1,4 @@
-//! A guide with one hidden layer, for when there are enough silver trees to learn it from.
+//! A guide with one hidden layer, for when there are enough taught trees to learn it from.
 //!
 //! The layer is a sum of rows. Each word's rows are added up once for all the places that it can
 //! stand in, and a dependent's are added to its head's, so a move costs only a few additions.

@@ -1,7 +1,7 @@
 //! Tags as bundles of attributes (UPOS, XPOS and each feature), each with a softmax of its own,
 //! so that a rare tag shares what was learned about its parts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -34,8 +34,7 @@ fn bundle(tagset: &TagSet, tag: Tag) -> BTreeMap<&str, &str> {
 impl Attributes {
     pub fn new(tagset: &TagSet) -> Self {
         let bundles: Vec<_> = tagset.tags.iter().map(|&tag| bundle(tagset, tag)).collect();
-        let names: std::collections::BTreeSet<&str> =
-            bundles.iter().flat_map(BTreeMap::keys).copied().collect();
+        let names: BTreeSet<&str> = bundles.iter().flat_map(BTreeMap::keys).copied().collect();
         let (mut outputs, mut groups) = (Vec::new(), Vec::new());
         let mut of_tag = vec![Vec::new(); bundles.len()];
         for name in names {

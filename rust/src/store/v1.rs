@@ -1,0 +1,112 @@
+//! Opens the neural parser of format 1, by turning it into the tensors of `biaffine/2`.
+//!
+//! These structs are that format's postcard layout, frozen: never change one. The tagger inside
+//! has the bytes of `tagger/1`.
+
+use safetensors::Dtype::{BF16, F32, I8, U64};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::tensors::Tensors;
+use crate::codec;
+use crate::error::{Error, Result};
+use crate::parse::biaffine::Biaffine;
+use crate::tag::Tagger;
+
+#[derive(Deserialize)]
+struct NeuralParser<'a> {
+    shape: Shape,
+    tagger: Option<Tagger>,
+    context_width: usize,
+    scheme: Scheme,
+    tagset: TagSet,
+    vocabulary: &'a [u8],
+    vectors: Option<WordVectors<'a>>,
+    embedding: Embedding<'a>,
+    weights: Vec<HalfMatrix<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Shape {
+    input: usize,
+    units: usize,
+    layers: usize,
+    arc: usize,
+    label: usize,
+    tag: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Scheme {
+    labels: Vec<String>,
+    places: Vec<[bool; 2]>,
+    single_root: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct TagSet {
+    names: [Vec<String>; 3],
+    tags: Vec<[u32; 3]>,
+}
+
+#[derive(Deserialize)]
+struct WordVectors<'a> {
+    width: usize,
+    words: &'a [u8],
+    rows: &'a [u8],
+}
+
+#[derive(Deserialize)]
+struct Embedding<'a> {
+    scales: &'a [u8],
+    values: &'a [u8],
+}
+
+#[derive(Deserialize)]
+struct HalfMatrix<'a> {
+    rows: usize,
+    columns: usize,
+    values: &'a [u8],
+}
+
+/// The name of the matrix at this place in [`NeuralParser::weights`].
+fn layer_name(place: usize) -> String {
+    const FIRST: [&str; 5] = ["projection", "hidden", "arcs", "labels", "tags"];
+    const LSTM: [&str; 4] =
+        ["forward.input", "forward.recurrent", "backward.input", "backward.recurrent"];
+    match place.checked_sub(FIRST.len()) {
+        None => FIRST[place].to_owned(),
+        Some(at) => format!("lstm.{}.{}", at / 4, LSTM[at % 4]),
+    }
+}
+
+/// The network, and the tagger whose guesses it reads, unless its tags are given.
+pub fn neural_parser(bytes: &[u8]) -> Result<(Biaffine, Option<Tagger>)> {
+    let old: NeuralParser = codec::from_bytes(bytes)?;
+    let config = json!({
+        "shape": old.shape,
+        "predicts_tags": old.tagger.is_some(),
+        "context_width": old.context_width,
+        "scheme": old.scheme,
+        "tagset": old.tagset,
+    });
+    let mut tensors = Tensors { config: config.to_string(), ..Tensors::default() };
+    let mut insert = |name: &str, dtype, shape: &[usize], bytes| {
+        if shape.iter().try_fold(64usize, |bits, &size| bits.checked_mul(size)).is_none() {
+            return Err(Error::damaged(format!("{name} is too large")));
+        }
+        tensors.insert(name, dtype, shape, bytes)
+    };
+    let rows = old.vocabulary.len() / 8;
+    insert("embedding.features", U64, &[rows], old.vocabulary)?;
+    insert("embedding.scales", F32, &[rows], old.embedding.scales)?;
+    insert("embedding.values", I8, &[rows, old.shape.input], old.embedding.values)?;
+    if let Some(WordVectors { width, words, rows }) = old.vectors {
+        insert("vectors.words", U64, &[words.len() / 8], words)?;
+        insert("vectors.values", I8, &[words.len() / 8, width], rows)?;
+    }
+    for (place, matrix) in old.weights.iter().enumerate() {
+        insert(&layer_name(place), BF16, &[matrix.rows, matrix.columns], matrix.values)?;
+    }
+    Ok((super::biaffine::read(&tensors)?, old.tagger))
+}
