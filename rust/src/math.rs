@@ -37,39 +37,32 @@ pub fn multiply(product: &mut [f32], values: &[f32]) {
 
 /// Folds in 16 independent lanes, in an order that is the same on every processor.
 #[inline(always)]
-fn fold(
-    values: &[f32],
-    start: f32,
-    map: impl Fn(f32) -> f32,
-    join: impl Fn(f32, f32) -> f32,
-) -> f32 {
+fn fold(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
     let (chunks, rest) = values.as_chunks::<16>();
-    let mut total = rest.iter().fold(start, |total, &value| join(total, map(value)));
+    let mut total = rest.iter().copied().fold(start, &join);
     if !chunks.is_empty() {
         let mut lanes = [start; 16];
         for chunk in chunks {
-            lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = join(*lane, map(value)));
+            lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = join(*lane, value));
         }
         total = lanes.into_iter().fold(total, join);
     }
     total
 }
 
-#[inline(always)]
-pub fn sum_of_squares(values: &[f32]) -> f32 {
-    fold(values, 0.0, |value| value * value, |a, b| a + b)
-}
-
-/// Turns scores into numbers in proportion to their probabilities, the largest being 1.
+/// Turns scores into numbers in proportion to their probabilities, the largest being 1. Only
+/// minus infinity becomes 0.
 #[inline(always)]
 pub fn exponentiate(scores: &mut [f32]) {
-    let top = fold(scores, f32::MIN, |score| score, |a, b| if a > b { a } else { b });
-    scores.iter_mut().for_each(|score| *score = exp(*score - top));
+    let top = fold(scores, f32::MIN, |a, b| if a > b { a } else { b });
+    for score in scores {
+        *score = if *score == f32::NEG_INFINITY { 0.0 } else { exp(*score - top) };
+    }
 }
 
 #[inline(always)]
 pub fn normalise(weights: &mut [f32]) {
-    let scale = 1.0 / fold(weights, 0.0, |weight| weight, |a, b| a + b);
+    let scale = 1.0 / fold(weights, 0.0, |a, b| a + b);
     weights.iter_mut().for_each(|weight| *weight *= scale);
 }
 
@@ -82,13 +75,8 @@ pub fn softmax(scores: &mut [f32]) {
 /// The index of the first largest value.
 #[inline(always)]
 pub fn argmax(values: &[f32]) -> usize {
-    let (mut best, mut top) = (0, f32::MIN);
-    for (index, &value) in values.iter().enumerate() {
-        if value > top {
-            (best, top) = (index, value);
-        }
-    }
-    best
+    let top = values.iter().fold(f32::NEG_INFINITY, |a, &b| a.max(b));
+    values.iter().position(|&value| value == top).unwrap_or(0)
 }
 
 /// The natural logarithm of a positive number, to about 1e-7.
@@ -111,11 +99,14 @@ pub fn add_scaled(sum: &mut [f32], weight: f32, values: &[f32]) {
     }
 }
 
+#[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut lanes = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+        for lane in 0..16 {
+            lanes[lane] += a[lane] * b[lane];
+        }
     }
     lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Matrix;
-use crate::math::{add, sum_of_squares};
+use crate::math::{add, add_scaled, dot};
 use crate::simd::vectorized;
 
 /// Adds up the vectors of features, in whichever form they are held.
@@ -91,12 +91,10 @@ impl RowOptimizer {
             for (row, place) in self.places.drain() {
                 let gradient = &self.pending[place..place + table.columns];
                 let (square, weight) = &mut self.squares[row as usize];
-                *square = Self::DECAY * *square + sum_of_squares(gradient) / gradient.len() as f32;
+                *square = Self::DECAY * *square + dot(gradient, gradient) / gradient.len() as f32;
                 *weight = Self::DECAY * *weight + 1.0;
                 let size = rate / (*square / *weight + 1e-6).sqrt();
-                for (value, gradient) in table.row_mut(row as usize).iter_mut().zip(gradient) {
-                    *value -= size * gradient;
-                }
+                add_scaled(table.row_mut(row as usize), -size, gradient);
             }
         });
         self.pending.clear();

@@ -16,6 +16,7 @@ pub use train::Settings;
 use super::Parser;
 use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::error::Result;
+use crate::math::{argmax, softmax};
 use crate::scheme::{Attachment, Scheme};
 use crate::watch::Watch;
 use prune::Shortlist;
@@ -146,10 +147,10 @@ fn candidates(
     let best = graph.worth(tree, chosen);
     let weigh = |&edge: &usize| {
         let fits = edge == chosen || graph.stays_a_tree(tree, edge);
-        graph.worth(tree, edge).min(best) - if fits { 0.0 } else { UPHEAVAL }
+        (graph.worth(tree, edge).min(best) - if fits { 0.0 } else { UPHEAVAL }) / HEAD_TEMPERATURE
     };
     let mut odds: Vec<f32> = edges.iter().map(weigh).collect();
-    softmax(&mut odds, HEAD_TEMPERATURE);
+    softmax(&mut odds);
     let (mut candidates, mut ceiling) = (Candidates::default(), 1.0);
     for (edge, odds) in edges.into_iter().zip(odds).filter(|&(_, odds)| odds > NEGLIGIBLE) {
         let mut scores = label_scores(edge);
@@ -157,29 +158,15 @@ fn candidates(
         let mut shares = [0.0; RIVAL_LABELS];
         let labels: [usize; RIVAL_LABELS] = std::array::from_fn(|rank| {
             let label = argmax(&scores);
-            shares[rank] = std::mem::replace(&mut scores[label], f32::NEG_INFINITY);
+            shares[rank] =
+                std::mem::replace(&mut scores[label], f32::NEG_INFINITY) / LABEL_TEMPERATURE;
             label
         });
-        softmax(&mut shares, LABEL_TEMPERATURE);
+        softmax(&mut shares);
         for (label, share) in labels.into_iter().zip(shares) {
             candidates.offer(graph.edges[edge].head, label, (odds * share).min(ceiling));
         }
         ceiling = candidates.0[0].probability;
     }
     candidates
-}
-
-/// The place of the first of the highest scores.
-#[inline(always)]
-fn argmax(scores: &[f32]) -> usize {
-    let highest = scores.iter().fold(f32::NEG_INFINITY, |a, &b| a.max(b));
-    scores.iter().position(|&score| score == highest).unwrap_or(0)
-}
-
-/// Turns scores into probabilities.
-fn softmax(scores: &mut [f32], temperature: f32) {
-    let highest = scores[argmax(scores)];
-    scores.iter_mut().for_each(|score| *score = ((*score - highest) / temperature).exp());
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
 }

@@ -1,11 +1,11 @@
 //! A cheap first pass that leaves each word a few likely heads.
 
 use super::features;
-use super::softmax;
 use super::table::{TableTrainer, Weights};
 use super::tokens::Sentence;
 use crate::corpus::UNKNOWN;
 use crate::decode::{MAX_HEADS, PrunedGraph, best_tree};
+use crate::math::softmax;
 
 use crate::simd::vectorized;
 
@@ -94,7 +94,7 @@ pub fn learn(trainer: &mut TableTrainer, sentence: &Sentence, gold: &[u32]) {
     for (word, &truth) in (1..).zip(gold).filter(|(_, head)| **head != UNKNOWN) {
         row.fill(OUT_OF_REACH);
         score_heads(trainer.weights(), sentence, word, &mut row, &mut features);
-        softmax(&mut row, 1.0);
+        softmax(&mut row);
         for (head, probability) in row.iter().enumerate() {
             let gradient = f32::from(head == truth as usize) - probability;
             if gradient.abs() > NEGLIGIBLE {

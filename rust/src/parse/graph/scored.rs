@@ -5,6 +5,7 @@ use super::table::{LANES, Lanes, Weights};
 use super::tokens::Sentence;
 
 use crate::decode::{Edge, PrunedGraph, best_projective_tree};
+use crate::math::argmax;
 use crate::scheme::Scheme;
 use crate::simd::vectorized;
 
@@ -22,7 +23,7 @@ pub fn role_of(label: usize) -> usize {
 /// The role with the highest score.
 #[inline(always)]
 pub fn best_role(scores: &Lanes, scheme: &Scheme) -> usize {
-    1 + super::argmax(&scores[1..=role_of(scheme.labels.len() - 1)])
+    1 + argmax(&scores[1..=role_of(scheme.labels.len() - 1)])
 }
 
 pub struct Scored<'a> {

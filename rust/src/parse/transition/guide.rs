@@ -6,7 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{Link, NONE, State};
 use super::words::Word;
+use crate::math::softmax;
 use crate::scheme::Scheme;
+
+/// An arc that a move could make, with the labels that are worth scoring for it.
+#[derive(Clone, Copy)]
+pub struct NewArc<'a> {
+    pub state: &'a State,
+    pub words: &'a [Word],
+    pub link: Link,
+    pub labels: &'a [u16],
+}
 
 /// A model with its working memory. Scores are logarithms of odds, more or less.
 pub trait Guide {
@@ -15,16 +25,9 @@ pub trait Guide {
     /// A score for each of [`super::state::MOVES`].
     fn score_moves(&mut self, state: &State, words: &[Word]) -> [f32; 3];
 
-    /// Scores the `labels` for an arc that a move could make, after [`Self::score_moves`].
+    /// Scores an arc's labels, after [`Self::score_moves`].
     /// Returns the score for its being a crossing arc that was lifted.
-    fn score_labels(
-        &mut self,
-        state: &State,
-        words: &[Word],
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32;
+    fn score_labels(&mut self, arc: NewArc, scores: &mut Vec<f32>) -> f32;
 
     fn attached(&mut self, _words: &[Word], _link: Link, _label: usize) {}
 }
@@ -33,14 +36,8 @@ pub trait Guide {
 pub trait Learner: Guide {
     fn learn_moves(&mut self, scores: [f32; 3], legal: [bool; 3], right: [bool; 3]);
 
-    /// `right` is a place in `labels`. `lifted` is the score and the truth. Spends `scores`.
-    fn learn_label(
-        &mut self,
-        labels: &[u16],
-        scores: &mut [f32],
-        right: usize,
-        lifted: (f32, bool),
-    );
+    /// `right` is a place among the labels. `lifted` is the score and the truth. Spends `scores`.
+    fn learn_label(&mut self, arc: NewArc, scores: &mut [f32], right: usize, lifted: (f32, bool));
 
     /// Ends a sentence, with the share of the training that is done.
     fn finish(&mut self, _done: f32) {}
@@ -56,15 +53,13 @@ pub fn best_open(scores: &[f32], open: impl Fn(usize) -> bool) -> usize {
     best.1
 }
 
-/// Turns the scores that are `open` into probabilities, and the others into 0.
+/// The probability of each move, which is 0 unless it is `open`.
 #[inline(always)]
-pub fn softmax(scores: &mut [f32], open: impl Fn(usize) -> bool) {
-    let (highest, mut sum) = (scores[best_open(scores, &open)], 0.0);
-    for (at, score) in scores.iter_mut().enumerate() {
-        *score = if open(at) && *score > highest - 16.0 { (*score - highest).exp() } else { 0.0 };
-        sum += *score;
-    }
-    scores.iter_mut().for_each(|score| *score /= sum);
+pub fn move_probabilities(scores: [f32; 3], open: [bool; 3]) -> [f32; 3] {
+    let mut scores =
+        [0, 1, 2].map(|step| if open[step] { scores[step] } else { f32::NEG_INFINITY });
+    softmax(&mut scores);
+    scores
 }
 
 /// The labels worth scoring for an arc: those seen with its direction and its dependent's part
@@ -110,13 +105,14 @@ impl LabelCounts {
 
 impl LabelChoices {
     #[inline(always)]
-    pub fn of(&self, state: &State, words: &[Word], link: Link) -> &[u16] {
-        match self.parts_of_speech.binary_search(&words[link.dependent].tags.pos) {
+    pub fn arc<'a>(&'a self, state: &'a State, words: &'a [Word], link: Link) -> NewArc<'a> {
+        let labels = match self.parts_of_speech.binary_search(&words[link.dependent].tags.pos) {
             Ok(at) if link.head != state.root => {
                 &self.seen[at][usize::from(link.head < link.dependent)]
             }
             _ => self.allowed(link.head == state.root),
-        }
+        };
+        NewArc { state, words, link, labels }
     }
 
     pub fn allowed(&self, on_root: bool) -> &[u16] {

@@ -1,9 +1,11 @@
 //! The linear guide: one averaged perceptron for moves and one for labels.
 
+use std::ops::Deref;
+
 use serde::{Deserialize, Serialize};
 
-use super::guide::{Guide, Learner, best_open};
-use super::state::{Link, State};
+use super::guide::{Guide, Learner, NewArc, best_open};
+use super::state::State;
 use super::templates;
 use super::words::{Reading, Word};
 use crate::learn::{Features, Perceptron, Rng, Scorer, Weights, seeded};
@@ -21,120 +23,69 @@ const MOVE_BYTES: usize = 1_200_000;
 const LABEL_BYTES: usize = 2_500_000;
 
 #[derive(Serialize, Deserialize)]
-pub struct Linear {
-    moves: Weights,
-    labels: Weights,
+pub struct Linear<S = Weights> {
+    moves: S,
+    labels: S,
 }
 
-#[derive(Default)]
-struct Memory {
+/// Borrows a frozen model, or owns one that learns.
+pub struct LinearGuide<'a, M> {
+    model: M,
+    reading: &'a Reading,
+    /// What a point of score is worth, for moves and for labels.
+    scales: [f32; 2],
+    /// Only in training.
+    dropout: Option<Rng>,
     features: Features,
     scores: Vec<i32>,
 }
 
-impl Memory {
-    #[inline(always)]
-    fn moves(&mut self, scorer: &impl Scorer, scale: f32) -> [f32; 3] {
-        scorer.score(self.features.all(), &mut self.scores);
-        [
-            self.scores[0] as f32 * scale,
-            self.scores[1] as f32 * scale,
-            self.scores[2] as f32 * scale,
-        ]
-    }
-
-    #[inline(always)]
-    fn labels(
-        &mut self,
-        scorer: &impl Scorer,
-        scale: f32,
-        labels: &[u16],
-        out: &mut Vec<f32>,
-    ) -> f32 {
-        scorer.score(self.features.all(), &mut self.scores);
-        out.clear();
-        out.extend(labels.iter().map(|&label| self.scores[usize::from(label) + 1] as f32 * scale));
-        self.scores[LIFTED] as f32 * scale
-    }
-}
-
-pub struct LinearGuide<'a> {
-    model: &'a Linear,
-    reading: &'a Reading,
-    memory: Memory,
-}
+pub type LinearLearner<'a> = LinearGuide<'a, Box<Linear<Perceptron>>>;
 
 impl Linear {
-    pub fn guide<'a>(&'a self, reading: &'a Reading) -> LinearGuide<'a> {
-        LinearGuide { model: self, reading, memory: Memory::default() }
+    pub fn guide<'a>(&'a self, reading: &'a Reading) -> LinearGuide<'a, &'a Self> {
+        let scales = [self.moves.unit() * MOVE_SHARPNESS, self.labels.unit() * LABEL_SHARPNESS];
+        let (features, scores) = Default::default();
+        LinearGuide { model: self, reading, scales, dropout: None, features, scores }
     }
-}
-
-impl Guide for LinearGuide<'_> {
-    #[inline(always)]
-    fn score_moves(&mut self, state: &State, words: &[Word]) -> [f32; 3] {
-        templates::for_moves(&mut self.memory.features, self.reading, state, words);
-        self.memory.moves(&self.model.moves, self.model.moves.unit() * MOVE_SHARPNESS)
-    }
-
-    #[inline(always)]
-    fn score_labels(
-        &mut self,
-        state: &State,
-        words: &[Word],
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32 {
-        templates::for_label(&mut self.memory.features, self.reading, state, words, link);
-        self.memory.labels(
-            &self.model.labels,
-            self.model.labels.unit() * LABEL_SHARPNESS,
-            labels,
-            scores,
-        )
-    }
-}
-
-pub struct LinearLearner<'a> {
-    moves: Perceptron,
-    labels: Perceptron,
-    reading: &'a Reading,
-    memory: Memory,
-    rng: Rng,
 }
 
 impl<'a> LinearLearner<'a> {
     pub fn new(reading: &'a Reading, labels: usize, seed: u64) -> Self {
-        let (moves, labels) = (Perceptron::new(3), Perceptron::new(labels + 1));
-        Self { moves, labels, reading, memory: Memory::default(), rng: seeded(!seed) }
+        let model =
+            Box::new(Linear { moves: Perceptron::new(3), labels: Perceptron::new(labels + 1) });
+        let (features, scores) = Default::default();
+        Self { model, reading, scales: [1.0; 2], dropout: Some(seeded(!seed)), features, scores }
     }
 
     pub fn freeze(&self) -> Linear {
-        Linear { moves: self.moves.freeze(MOVE_BYTES), labels: self.labels.freeze(LABEL_BYTES) }
+        let Linear { moves, labels } = &*self.model;
+        Linear { moves: moves.freeze(MOVE_BYTES), labels: labels.freeze(LABEL_BYTES) }
     }
 }
 
-impl Guide for LinearLearner<'_> {
+impl<S: Scorer, M: Deref<Target = Linear<S>>> Guide for LinearGuide<'_, M> {
     #[inline(always)]
     fn score_moves(&mut self, state: &State, words: &[Word]) -> [f32; 3] {
-        templates::for_moves(&mut self.memory.features, self.reading, state, words);
-        self.memory.features.drop_out(DROPOUT, &mut self.rng);
-        self.memory.moves(&self.moves, 1.0)
+        templates::for_moves(&mut self.features, self.reading, state, words);
+        if let Some(rng) = &mut self.dropout {
+            self.features.drop_out(DROPOUT, rng);
+        }
+        self.model.moves.score(self.features.all(), &mut self.scores);
+        [0, 1, 2].map(|step| self.scores[step] as f32 * self.scales[0])
     }
 
     #[inline(always)]
-    fn score_labels(
-        &mut self,
-        state: &State,
-        words: &[Word],
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32 {
-        templates::for_label(&mut self.memory.features, self.reading, state, words, link);
-        self.memory.features.drop_out(DROPOUT, &mut self.rng);
-        self.memory.labels(&self.labels, 1.0, labels, scores)
+    fn score_labels(&mut self, arc: NewArc, scores: &mut Vec<f32>) -> f32 {
+        templates::for_label(&mut self.features, self.reading, arc.state, arc.words, arc.link);
+        if let Some(rng) = &mut self.dropout {
+            self.features.drop_out(DROPOUT, rng);
+        }
+        self.model.labels.score(self.features.all(), &mut self.scores);
+        let scaled = |class: usize| self.scores[class] as f32 * self.scales[1];
+        scores.clear();
+        scores.extend(arc.labels.iter().map(|&label| scaled(usize::from(label) + 1)));
+        scaled(LIFTED)
     }
 }
 
@@ -144,29 +95,22 @@ impl Learner for LinearLearner<'_> {
         let best = best_open(&scores, |step| right[step]);
         let rival = best_open(&scores, |step| legal[step] && !right[step]);
         if scores[rival] + MOVE_MARGIN > scores[best] {
-            self.moves.update(self.memory.features.all(), best, rival);
+            self.model.moves.update(self.features.all(), best, rival);
         }
-        self.moves.tick();
+        self.model.moves.tick();
     }
 
     #[inline(always)]
-    fn learn_label(
-        &mut self,
-        labels: &[u16],
-        scores: &mut [f32],
-        right: usize,
-        lifted: (f32, bool),
-    ) {
-        let (features, class) =
-            (self.memory.features.all(), |at: usize| usize::from(labels[at]) + 1);
+    fn learn_label(&mut self, arc: NewArc, scores: &mut [f32], right: usize, lifted: (f32, bool)) {
+        let (features, class) = (self.features.all(), |at: usize| usize::from(arc.labels[at]) + 1);
         let rival = best_open(scores, |at| at != right);
         if rival != right && scores[rival] + LABEL_MARGIN > scores[right] {
-            self.labels.update(features, class(right), class(rival));
+            self.model.labels.update(features, class(right), class(rival));
         }
         if (lifted.0 > 0.0) != lifted.1 {
             // Lowering can undo a false alarm, but not a miss.
-            self.labels.adjust(features, &[(LIFTED, if lifted.1 { 2 } else { -1 })]);
+            self.model.labels.adjust(features, &[(LIFTED, if lifted.1 { 2 } else { -1 })]);
         }
-        self.labels.tick();
+        self.model.labels.tick();
     }
 }

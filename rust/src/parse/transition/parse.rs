@@ -89,14 +89,12 @@ impl<'a, G: Guide> Run<'a, G> {
                 state.shift();
                 continue;
             };
-            let labels = choices.of(state, words, link);
-            if guide.score_labels(state, words, link, labels, label_scores) > 0.0
-                && link.head != state.root
-            {
+            let arc = choices.arc(state, words, link);
+            if guide.score_labels(arc, label_scores) > 0.0 && link.head != state.root {
                 marked.push(link.dependent);
             }
             let label = known.and_then(|known| known.label(link.dependent));
-            let label = label.unwrap_or(labels[best_open(label_scores, |_| true)].into());
+            let label = label.unwrap_or(arc.labels[best_open(label_scores, |_| true)].into());
             state.attach(link, label);
             guide.attached(words, link, label);
         }
@@ -104,13 +102,9 @@ impl<'a, G: Guide> Run<'a, G> {
             if known.is_none_or(|known| known.heads[word] as usize == NONE) {
                 let from = state.nodes[word].head as usize;
                 crossing::lower(&parser.lowering, state, words, word);
+                let to = state.nodes[word].head as usize;
                 if let Some(probabilities) = probabilities {
-                    probabilities.moved(
-                        word,
-                        from,
-                        state.nodes[word].head as usize,
-                        TRUST_IN_LOWERING,
-                    );
+                    probabilities.moved(word, from, to, TRUST_IN_LOWERING);
                 }
             }
         }

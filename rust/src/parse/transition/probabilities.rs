@@ -1,9 +1,10 @@
 //! Probabilities for arcs, from how close the parser came to making other moves.
 
-use super::guide::{Guide, LabelChoices, softmax};
+use super::guide::{Guide, LabelChoices, move_probabilities};
 use super::state::{MOVES, Move, State};
 use super::words::Word;
 use crate::corpus::{ALTERNATIVES, Candidates};
+use crate::math::softmax;
 use crate::scheme::Attachment;
 
 /// Less likely arcs are not worth labelling.
@@ -35,20 +36,20 @@ impl ArcProbabilities {
         guide: &mut impl Guide,
         choices: &LabelChoices,
         (state, words): (&State, &[Word]),
-        mut moves: [f32; 3],
+        moves: [f32; 3],
         open: [bool; 3],
     ) {
-        softmax(&mut moves, |step| open[step]);
+        let moves = move_probabilities(moves, open);
         let top = state.top()[0];
         for (step, chance) in MOVES.into_iter().zip(moves) {
             let Some(link) = state.link(step) else { continue };
             let chance =
                 chance * self.free[top] * if step == Move::Right { self.pushed[top] } else { 1.0 };
             if chance > NEGLIGIBLE {
-                let labels = choices.of(state, words, link);
-                guide.score_labels(state, words, link, labels, &mut self.scores);
-                softmax(&mut self.scores, |_| true);
-                for (&label, &share) in labels.iter().zip(&self.scores) {
+                let arc = choices.arc(state, words, link);
+                guide.score_labels(arc, &mut self.scores);
+                softmax(&mut self.scores);
+                for (&label, &share) in arc.labels.iter().zip(&self.scores) {
                     if chance * share > NEGLIGIBLE {
                         add(&mut self.arcs[top], (link.head, label.into(), chance * share));
                     }

@@ -145,15 +145,16 @@ impl Trainer<'_> {
                 state.shift();
                 continue;
             };
-            let (word, labels) = (link.dependent, self.grammar.choices.of(state, words, link));
-            let lifted_score = learner.score_labels(state, words, link, labels, scores);
+            let arc = self.grammar.choices.arc(state, words, link);
+            let (word, labels) = (link.dependent, arc.labels);
+            let lifted_score = learner.score_labels(arc, scores);
             let label = usize::from(labels[best_open(scores, |_| true)]);
             let right_head = link.head == known.reachable[word] as usize;
             let lifted = right_head && known.heads[word] != known.reachable[word];
             let answer = labels.iter().position(|&label| u32::from(label) == known.labels[word]);
             if let Some(answer) = answer.or((labels.len() == 1).then_some(0)).filter(|_| right_head)
             {
-                learner.learn_label(labels, scores, answer, (lifted_score, lifted));
+                learner.learn_label(arc, scores, answer, (lifted_score, lifted));
             }
             if (lifted || lifted_score > 0.0)
                 && link.head != state.root

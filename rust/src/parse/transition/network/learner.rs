@@ -7,7 +7,8 @@ use super::inputs::{self, HEAD_PLACES, LINK_FEATURES, PLACES, STATE_FEATURES, ST
 use super::vector::{Bytes, Floats, HIDDEN, Shorts, Vector};
 use super::{Activity, FeatureCounts, FrozenNetwork, Network};
 use crate::learn::{Rng, seeded};
-use crate::parse::transition::guide::{Guide, Learner, softmax};
+use crate::math::{add_scaled, sigmoid, softmax};
+use crate::parse::transition::guide::{Guide, Learner, NewArc, move_probabilities};
 use crate::parse::transition::state::{Link, State};
 use crate::parse::transition::words::Word;
 
@@ -42,7 +43,6 @@ pub struct NetworkLearner {
     gradients: Vec<Floats>,
     /// Any stretch of it is a dropout mask for the hidden layer.
     masks: Vec<f32>,
-    lifted_row: usize,
     rate: f32,
     rng: Rng,
 }
@@ -78,7 +78,6 @@ impl NetworkLearner {
             masks: (0..4096)
                 .map(|_| f32::from(!rng.random_bool(UNIT_DROPOUT.into())) / (1.0 - UNIT_DROPOUT))
                 .collect(),
-            lifted_row: 0,
             rate: 1.0,
             rng,
         }
@@ -123,7 +122,7 @@ impl NetworkLearner {
         }
         let square = error * error * hidden.dot(hidden);
         let step = step(&mut self.squares[2][row], square, self.rate * OUTPUT_RATE);
-        weights.add_scaled(hidden, step * error);
+        add_scaled(&mut weights.0, step * error, &hidden.0);
     }
 
     #[inline(always)]
@@ -153,16 +152,8 @@ impl Guide for NetworkLearner {
     }
 
     #[inline(always)]
-    fn score_labels(
-        &mut self,
-        _: &State,
-        _: &[Word],
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32 {
-        self.lifted_row = self.network.lifted_row(link);
-        self.network.labels(&self.activity, link, labels, scores)
+    fn score_labels(&mut self, arc: NewArc, scores: &mut Vec<f32>) -> f32 {
+        self.network.labels(&self.activity, arc, scores)
     }
 
     #[inline(always)]
@@ -177,34 +168,22 @@ impl Guide for NetworkLearner {
 impl Learner for NetworkLearner {
     #[inline(always)]
     fn learn_moves(&mut self, scores: [f32; 3], legal: [bool; 3], right: [bool; 3]) {
-        let (mut believed, mut wanted) = (scores, scores);
-        softmax(&mut believed, |step| legal[step]);
-        softmax(&mut wanted, |step| right[step]);
+        let [believed, wanted] =
+            [move_probabilities(scores, legal), move_probabilities(scores, right)];
         for row in 0..3 {
             self.correct(row, believed[row] - wanted[row]);
         }
     }
 
     #[inline(always)]
-    fn learn_label(
-        &mut self,
-        labels: &[u16],
-        scores: &mut [f32],
-        right: usize,
-        lifted: (f32, bool),
-    ) {
-        softmax(scores, |_| true);
-        for (at, (&label, &believed)) in labels.iter().zip(&*scores).enumerate() {
-            self.correct(
-                self.lifted_row + 1 + usize::from(label),
-                believed - f32::from(at == right),
-            );
+    fn learn_label(&mut self, arc: NewArc, scores: &mut [f32], right: usize, lifted: (f32, bool)) {
+        let first = self.network.lifted_row(arc.link);
+        softmax(scores);
+        for (at, (&label, &believed)) in arc.labels.iter().zip(&*scores).enumerate() {
+            self.correct(first + 1 + usize::from(label), believed - f32::from(at == right));
         }
-        let believed = 1.0 / (1.0 + (-lifted.0).exp());
-        self.correct(
-            self.lifted_row,
-            if lifted.1 { LIFTED_WEIGHT * (believed - 1.0) } else { believed },
-        );
+        let believed = sigmoid(lifted.0);
+        self.correct(first, if lifted.1 { LIFTED_WEIGHT * (believed - 1.0) } else { believed });
     }
 
     /// Going backwards, a dependent's features get the gradient of just the states that saw them.
@@ -227,8 +206,11 @@ impl Learner for NetworkLearner {
                         squares[word][place] += square;
                     }
                     for row in rows {
-                        network.states[row]
-                            .add_scaled(gradient, step(&mut state_squares[row], square, rate));
+                        add_scaled(
+                            &mut network.states[row].0,
+                            step(&mut state_squares[row], square, rate),
+                            &gradient.0,
+                        );
                     }
                 }
                 Event::Scored { .. } => {}
@@ -260,7 +242,7 @@ fn update_features(
         let step = step(&mut feature_squares[number], square, rate);
         for place in 0..squares.len() {
             if squares[place] > 0.0 {
-                features[number * PLACES + place].add_scaled(&gradients[place], step);
+                add_scaled(&mut features[number * PLACES + place].0, step, &gradients[place].0);
             }
         }
     }

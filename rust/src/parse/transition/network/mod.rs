@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use inputs::FeatureCounts;
 pub use learner::NetworkLearner;
 
-use super::guide::Guide;
+use super::guide::{Guide, NewArc};
 use super::state::{Link, State};
 use super::words::Word;
 use crate::codec;
@@ -130,16 +130,10 @@ impl<V: Vector> Network<V> {
     }
 
     #[inline(always)]
-    fn labels(
-        &self,
-        activity: &Activity<V>,
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32 {
-        let lifted = self.lifted_row(link);
+    fn labels(&self, activity: &Activity<V>, arc: NewArc, scores: &mut Vec<f32>) -> f32 {
+        let lifted = self.lifted_row(arc.link);
         scores.clear();
-        for &label in labels {
+        for &label in arc.labels {
             scores.push(self.output(activity, lifted + 1 + usize::from(label)));
         }
         self.output(activity, lifted)
@@ -172,15 +166,8 @@ impl Guide for NetworkGuide<'_> {
     }
 
     #[inline(always)]
-    fn score_labels(
-        &mut self,
-        _: &State,
-        _: &[Word],
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32 {
-        self.network.labels(&self.activity, link, labels, scores)
+    fn score_labels(&mut self, arc: NewArc, scores: &mut Vec<f32>) -> f32 {
+        self.network.labels(&self.activity, arc, scores)
     }
 
     #[inline(always)]

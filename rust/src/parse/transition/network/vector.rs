@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::math;
+
 /// Twice as many units score about 0.6 LAS more, and parse at two thirds of the speed.
 pub const HIDDEN: usize = 64;
 
@@ -27,21 +29,12 @@ pub trait Vector: Pod {
     fn dot(&self, other: &Self) -> f32;
 }
 
-impl Floats {
-    #[inline(always)]
-    pub fn add_scaled(&mut self, other: &Self, factor: f32) {
-        for at in 0..HIDDEN {
-            self.0[at] += factor * other.0[at];
-        }
-    }
-}
-
 impl Vector for Floats {
     type Input = Floats;
 
     #[inline(always)]
     fn add(&mut self, other: &Self) {
-        self.add_scaled(other, 1.0);
+        math::add(&mut self.0, &other.0);
     }
 
     #[inline(always)]
@@ -56,16 +49,9 @@ impl Vector for Floats {
         }
     }
 
-    /// Sums in a fixed order, so that every instruction set gives the same result.
     #[inline(always)]
     fn dot(&self, other: &Self) -> f32 {
-        let mut sums = [0.0; 16];
-        for (ours, theirs) in self.0.as_chunks::<16>().0.iter().zip(other.0.as_chunks::<16>().0) {
-            for at in 0..16 {
-                sums[at] += ours[at] * theirs[at];
-            }
-        }
-        sums.iter().sum()
+        math::dot(&self.0, &other.0)
     }
 }
 
