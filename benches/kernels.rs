@@ -14,7 +14,6 @@ use depboot::corpus::{Corpus, UNKNOWN};
 use depboot::decode::{MAX_HEADS, PrunedGraph, best_projective_tree, best_tree};
 use depboot::learn::{Sources, seeded};
 use depboot::lexicon::WordClasses;
-use depboot::parse::Parser;
 use depboot::parse::biaffine::{self, Biaffine};
 use depboot::parse::graph::{self, GraphParser};
 use depboot::parse::transition::{self, TransitionParser};
@@ -44,17 +43,14 @@ fn prediction(criterion: &mut Criterion) {
     measure(criterion, "tag", words, || tagger.tag(&text, watch).unwrap());
     let tagged = tagger.tag(&text, watch).unwrap();
     let sources = &Sources::only(&gold);
-    let parsers: [(&str, &dyn Parser); 3] = [
-        ("parse, taught transition", &load::<TransitionParser>("transition")),
-        (
-            "parse, transition",
-            &TransitionParser::train(sources, &Default::default(), watch).unwrap(),
-        ),
-        ("parse, graph", &GraphParser::train(sources, &Default::default(), watch).unwrap()),
-    ];
-    for (name, parser) in parsers {
+    let linear = TransitionParser::train(sources, &Default::default(), watch).unwrap();
+    for (name, parser) in
+        [("parse, taught transition", load("transition")), ("parse, transition", linear)]
+    {
         measure(criterion, name, words, || parser.parse(&tagged, false, watch).unwrap());
     }
+    let graph = GraphParser::train(sources, &Default::default(), watch).unwrap();
+    measure(criterion, "parse, graph", words, || graph.parse(&tagged, false, watch).unwrap());
     let network: Biaffine = load("neural");
     measure(criterion, "tag and parse, neural", words, || {
         network.parse(&text, Some(&tagger.tag(&text, watch).unwrap()), false, watch).unwrap()

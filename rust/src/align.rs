@@ -5,8 +5,7 @@
 use std::ops::Range;
 
 use crate::corpus::UNKNOWN;
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 /// Caps the table of one common subsequence at 100 MB.
 const MOST_PAIRS: usize = 25_000_000;

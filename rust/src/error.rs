@@ -20,7 +20,6 @@ impl Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Fails with [`Error::Invalid`] unless the condition holds.
-#[macro_export]
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
@@ -29,3 +28,4 @@ macro_rules! ensure {
         }
     };
 }
+pub(crate) use ensure;

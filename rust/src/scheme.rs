@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Alternatives, Candidates, Column, Corpus, UNKNOWN};
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 const MAX_LABELS: usize = 2000;
 

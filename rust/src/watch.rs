@@ -1,6 +1,5 @@
 //! How a long job shows its progress and learns that it should stop.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::error::{Error, Result};
@@ -9,7 +8,7 @@ use crate::error::{Error, Result};
 pub struct Watch {
     done: AtomicU64,
     total: AtomicU64,
-    stopped: Arc<AtomicBool>,
+    stopped: AtomicBool,
 }
 
 impl Watch {
@@ -22,11 +21,6 @@ impl Watch {
     pub fn advance(&self, units: usize) -> Result<()> {
         self.done.fetch_add(units as u64, Relaxed);
         if self.stopped.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
-    }
-
-    /// A watch for a small part of the job, which stops with it but shows no progress.
-    pub fn aside(&self) -> Self {
-        Self { stopped: self.stopped.clone(), ..Self::default() }
     }
 
     pub fn stop(&self) {

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use super::counts::{BOUNDARY, Neighbours, Vocabulary, WordCounts};
 use super::sparse::Tally;
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::simd;
 use crate::watch::Watch;
-use crate::{ensure, simd};
 
 /// The path in the tree of clusters, as a string of bits, of each word up to the given limits,
 /// commonest word first.

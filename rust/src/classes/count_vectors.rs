@@ -7,10 +7,10 @@ use super::counts::{Vocabulary, WordCounts};
 use super::sparse::{Sparse, Tally};
 use super::vectors::{WordVectors, center};
 use super::{subwords, svd};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::math::ln;
+use crate::parallel;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 
 /// The directions come from this many words; rarer ones are only projected onto them.
 const FITTED_WORDS: usize = 20_000;

@@ -5,11 +5,11 @@
 use super::counts::{BOUNDARY, Neighbours, WordCounts};
 use super::sparse::Tally;
 use super::subwords::{Affixes, ending};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::lexicon::{ClassIds, WordClasses, hash_text};
 use crate::math::ln;
 use crate::watch::Watch;
-use crate::{ensure, parallel, simd};
+use crate::{parallel, simd};
 
 const ENDING_LETTERS: usize = 3;
 

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::sparse::Sparse;
 use super::subwords::{LONGEST_ENDING, ending};
 use super::svd;
-use crate::error::Result;
+use crate::codec;
+use crate::error::{Result, ensure};
 use crate::lexicon::{WordType, hash_text, mix, sorted_by_hash};
 use crate::math::{add_scaled, dot, scale_to_unit_length};
 use crate::watch::Watch;
-use crate::{codec, ensure};
 
 #[derive(Serialize, Deserialize)]
 pub struct WordVectors {

@@ -6,8 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::{Corpus, Interner};
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 /// How many arcs are kept for each word.
 pub const ALTERNATIVES: usize = 6;
@@ -98,5 +97,31 @@ impl Corpus {
         }
         let alternatives = Alternatives { words: Arc::new(words), labels: Arc::new(labels) };
         Ok(Self { alternatives: Some(alternatives), ..self.clone() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn given_arcs_are_sorted_and_impossible_ones_refused() {
+        let corpus = Corpus::from_words(&[vec!["a", "b"]]).unwrap();
+        let heads_with = |head, label, probability| {
+            let mut arcs = [Candidate::default(); 2 * ALTERNATIVES];
+            arcs[1] = Candidate { head: 0, label: 0, probability: 0.2 };
+            arcs[4] = Candidate { head, label, probability };
+            let scored = corpus.with_alternatives(&arcs, vec!["dep".into()]).ok()?;
+            Some(Vec::from_iter(scored.alternatives?.words[0].iter().map(|arc| arc.head)))
+        };
+        assert_eq!(
+            [heads_with(2, 0, 0.7), heads_with(9, 0, 0.0)],
+            [Some(vec![2, 0]), Some(vec![0])]
+        );
+        for (head, label, probability) in
+            [(1, 0, 0.5), (3, 0, 0.5), (2, 1, 0.5), (2, 0, 1.1), (2, 0, f32::NAN)]
+        {
+            assert_eq!(heads_with(head, label, probability), None);
+        }
     }
 }

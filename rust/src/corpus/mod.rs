@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use alternatives::{ALTERNATIVES, Alternatives, Candidate, Candidates};
 pub use column::{Column, Interner, translate};
 
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::lexicon::{WordClasses, WordType};
 use crate::parallel;
 use crate::watch::Watch;

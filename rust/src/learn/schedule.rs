@@ -3,8 +3,7 @@
 use rand::seq::SliceRandom;
 
 use super::{Rng, Role, Sources};
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 /// Every epoch has the gold sentences. The others are spread evenly over the early epochs.
 #[derive(Clone, Copy)]

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use crate::corpus::Corpus;
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 const MAX_WEIGHT: f32 = 1000.0;
 

@@ -10,6 +10,10 @@ impl<T> Named<T> {
         Named(self.0.iter().map(|(name, value)| (name.clone(), change(value))).collect())
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().map(|entry| &mut entry.1)
+    }
+
     /// Several values at once.
     pub fn many_mut<const N: usize>(&mut self, names: [String; N]) -> [&mut T; N] {
         let places = names.map(|name| self.place(&name));

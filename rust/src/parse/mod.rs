@@ -1,4 +1,7 @@
 //! Dependency parsers, and ensembles of them.
+//!
+//! Each `parse` completes the tree of every sentence, and keeps the heads and labels that the
+//! corpus already has. With `scored`, the result also lists each word's likeliest arcs.
 
 pub mod biaffine;
 pub mod graph;
@@ -6,13 +9,3 @@ pub mod transition;
 mod vote;
 
 pub use vote::vote;
-
-use crate::corpus::Corpus;
-use crate::error::Result;
-use crate::watch::Watch;
-
-pub trait Parser: Sync {
-    /// Completes the tree of every sentence. Heads and labels that `corpus` already has are kept.
-    /// With `scored`, the result also has its [`Corpus::alternatives`].
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus>;
-}

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use crate::corpus::{Alternatives, Candidate, Candidates, Column, Corpus, Interner, UNKNOWN};
 use crate::decode::best_tree;
-use crate::ensure;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::tag::TagSet;
 use crate::watch::Watch;
 
@@ -168,6 +167,14 @@ mod tests {
         .unwrap();
         assert_eq!(planted::attachment_score(&gold, &voted), 1.0);
         assert!((0..gold.word_count()).all(|word| voted.upos.get(word) == gold.upos.get(word)));
+    }
+
+    #[test]
+    fn a_member_without_heads_is_refused() {
+        let gold = planted::treebank(2, 1);
+        let mut headless = member(&gold, 0);
+        headless.head = gold.stripped().head;
+        assert!(vote(&gold.stripped(), &[(&headless, 1.0)], &Watch::default()).is_err());
     }
 
     #[test]

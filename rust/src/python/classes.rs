@@ -84,7 +84,7 @@ impl PyLda {
 }
 
 #[pyfunction]
-fn word_keys(py: Python<'_>, forms: Vec<String>) -> Vec<String> {
+pub fn word_keys(py: Python<'_>, forms: Vec<String>) -> Vec<String> {
     py.detach(|| forms.iter().map(|form| WordType::new(form, None).key).collect())
 }
 
@@ -156,11 +156,3 @@ stored_class!(PyWordVectors(WordVectors) as "WordVectors" {
         PyArray1::from_iter(py, values).reshape([words.len(), none.len()])
     }
 });
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(word_keys, module)?)?;
-    module.add_class::<PyLda>()?;
-    module.add_class::<PyWordCounts>()?;
-    module.add_class::<PyWordClasses>()?;
-    module.add_class::<PyWordVectors>()
-}

@@ -65,18 +65,25 @@ impl From<Error> for PyErr {
 }
 
 #[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    // Panics reach Python as errors, so they need not be printed as well.
-    std::panic::set_hook(Box::new(|_| ()));
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add("UNKNOWN", crate::corpus::UNKNOWN)?;
-    module.add("ALTERNATIVES", crate::corpus::ALTERNATIVES)?;
-    module.add_class::<job::Job>()?;
-    module.add_class::<corpus::PyCorpus>()?;
-    module.add_class::<tag::PyTagger>()?;
-    module.add_class::<tag::PyLabelGuesser>()?;
-    module.add_function(wrap_pyfunction!(align::align_words, module)?)?;
-    classes::register(module)?;
-    parse::register(module)?;
-    text::register(module)
+mod _native {
+    use super::*;
+    #[pymodule_export]
+    use super::{
+        align::align_words,
+        classes::{PyLda, PyWordClasses, PyWordCounts, PyWordVectors, word_keys},
+        corpus::PyCorpus,
+        job::Job,
+        parse::{PyBiaffine, PyGraphParser, PyTransitionParser, migrate_neural_parser, vote},
+        tag::{PyLabelGuesser, PyTagger},
+        text::{PyLemmatizer, PySegmenter},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // Panics reach Python as errors, so they need not be printed as well.
+        std::panic::set_hook(Box::new(|_| ()));
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        module.add("UNKNOWN", crate::corpus::UNKNOWN)?;
+        module.add("ALTERNATIVES", crate::corpus::ALTERNATIVES)
+    }
 }

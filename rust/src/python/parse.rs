@@ -8,7 +8,6 @@ use super::job::{Job, guarded};
 use super::tag::PyTagger;
 use crate::corpus::Corpus;
 use crate::learn::Sources;
-use crate::parse::Parser;
 use crate::parse::biaffine::{Biaffine, Settings, Shape};
 use crate::parse::graph::{self, GraphParser};
 use crate::parse::transition::{self, TransitionParser};
@@ -82,13 +81,16 @@ stored_class!(PyBiaffine(Biaffine) as "Biaffine" {
 });
 
 #[pyfunction]
-fn migrate_neural_parser(py: Python<'_>, data: &[u8]) -> PyResult<(PyBiaffine, Option<PyTagger>)> {
+pub fn migrate_neural_parser(
+    py: Python<'_>,
+    data: &[u8],
+) -> PyResult<(PyBiaffine, Option<PyTagger>)> {
     let (network, tagger) = py.detach(|| guarded(|| v1::neural_parser(data)))?;
     Ok((network.into(), tagger.map(PyTagger::from)))
 }
 
 #[pyfunction]
-fn vote(
+pub fn vote(
     py: Python<'_>,
     job: &Job,
     corpus: &PyCorpus,
@@ -96,12 +98,4 @@ fn vote(
 ) -> PyResult<PyCorpus> {
     let members: Vec<_> = members.iter().map(|(parse, weight)| (&*parse.0, *weight)).collect();
     job.annotate(py, corpus, |corpus, watch| crate::parse::vote(corpus, &members, watch))
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<PyTransitionParser>()?;
-    module.add_class::<PyGraphParser>()?;
-    module.add_class::<PyBiaffine>()?;
-    module.add_function(wrap_pyfunction!(migrate_neural_parser, module)?)?;
-    module.add_function(wrap_pyfunction!(vote, module)?)
 }

@@ -60,8 +60,3 @@ stored_class!(PyLemmatizer(Lemmatizer) as "Lemmatizer" {
         job.annotate(py, corpus, |corpus, watch| self.0.lemmatize(corpus, watch))
     }
 });
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<PySegmenter>()?;
-    module.add_class::<PyLemmatizer>()
-}

@@ -6,8 +6,7 @@ use super::Boundary;
 use super::characters::is_space;
 use super::pieces::Pieces;
 use crate::corpus::Corpus;
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 /// A multiword token: the row of its first word, its number of words, and its form.
 pub type Multiword = (usize, usize, String);

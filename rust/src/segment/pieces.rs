@@ -6,8 +6,7 @@ use foldhash::HashMap;
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
 use super::characters::{Character, Sort, is_space};
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::watch::Watch;
 
 /// What stands between two pieces.

@@ -40,18 +40,21 @@ impl Part for Biaffine {
 
 pub fn read(tensors: &Tensors) -> Result<Biaffine> {
     let config: Config = serde_json::from_str(&tensors.config).map_err(Error::damaged)?;
-    let rows = tensors.size("embedding.features", 0).unwrap_or(0);
+    let rows = tensors.size("embedding.features", 0);
     let vocabulary = Vocabulary::new(tensors.get("embedding.features", U64, &[rows])?)?;
     let embedding = StoredEmbedding {
         scales: tensors.get("embedding.scales", F32, &[rows])?,
         values: tensors.get("embedding.values", I8, &[rows, config.shape.input])?,
     };
     let mut vectors = None;
-    if let Some(count) = tensors.size("vectors.words", 0) {
-        let width = tensors.size("vectors.values", 1).unwrap_or(0);
+    if tensors.has("vectors.") {
+        let (count, width) = (tensors.size("vectors.words", 0), tensors.size("vectors.values", 1));
         let words = tensors.get("vectors.words", U64, &[count])?;
         let rows = tensors.get("vectors.values", I8, &[count, width])?;
         vectors = Some(Arc::new(WordVectors { width, words, rows }));
+    }
+    if tensors.has(&format!("lstm.{}.", config.shape.layers)) {
+        return Err(Error::damaged("the network has more layers than it says"));
     }
     let architecture = Architecture::new(config, vocabulary, vectors).map_err(Error::damaged)?;
     let weights = architecture.layers().0.into_iter().map(|(name, size)| {

@@ -42,9 +42,13 @@ impl<'a> Tensors<'a> {
         Ok(())
     }
 
-    /// The size of a tensor along one axis, if it has both.
-    pub fn size(&self, name: &str, axis: usize) -> Option<usize> {
-        self.views.get(name)?.shape().get(axis).copied()
+    pub fn has(&self, prefix: &str) -> bool {
+        self.views.keys().any(|name| name.starts_with(prefix))
+    }
+
+    /// The size of a tensor along one axis, or 0 if it lacks either.
+    pub fn size(&self, name: &str, axis: usize) -> usize {
+        self.views.get(name).and_then(|view| view.shape().get(axis).copied()).unwrap_or(0)
     }
 
     /// The values of a tensor, which must have this type and shape.

@@ -13,10 +13,10 @@ use std::cmp::Reverse;
 
 use rand::RngExt;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::learn::seeded;
+use crate::parallel;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 use block::{BATCH, Block, Priors, Token};
 use topics::Counts;
 

@@ -10,6 +10,19 @@ pub const LANES: usize = 16;
 #[repr(C, align(64))]
 pub struct Line(pub [f32; LANES]);
 
+macro_rules! lanewise {
+    ($name:ident, $instruction:ident) => {
+        #[inline(always)]
+        pub fn $name<S: Simd>(self, simd: S, other: Self) -> Self {
+            self.zip::<S>(
+                other,
+                #[inline(always)]
+                |a, b| simd.$instruction(a, b),
+            )
+        }
+    };
+}
+
 /// The compiler vectorises the sampler's short loops badly, so these spell the instructions out.
 /// Each gives the same result whatever the width of the vectors.
 impl Line {
@@ -32,23 +45,8 @@ impl Line {
         self
     }
 
-    #[inline(always)]
-    pub fn add<S: Simd>(self, simd: S, other: Self) -> Self {
-        self.zip::<S>(
-            other,
-            #[inline(always)]
-            |a, b| simd.add_f32s(a, b),
-        )
-    }
-
-    #[inline(always)]
-    pub fn mul<S: Simd>(self, simd: S, other: Self) -> Self {
-        self.zip::<S>(
-            other,
-            #[inline(always)]
-            |a, b| simd.mul_f32s(a, b),
-        )
-    }
+    lanewise!(add, add_f32s);
+    lanewise!(mul, mul_f32s);
 
     /// Adds `amount` in the lanes where `a` is less than `b`.
     #[inline(always)]

@@ -7,11 +7,11 @@ use foldhash::HashMap;
 use super::Architecture;
 use crate::classes::WordVectors;
 use crate::corpus::{Column, Corpus, UNKNOWN};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::learn::Role;
 use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::nn::Matrix;
-use crate::{ensure, parallel};
+use crate::parallel;
 
 /// Keeps the model file small, however much text is taught.
 const MAX_FEATURES: usize = 36_000;

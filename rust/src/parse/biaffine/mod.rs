@@ -8,16 +8,16 @@ mod encoder;
 mod heads;
 mod inputs;
 mod predict;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod train;
 
 pub use architecture::{Architecture, Config, Shape};
 pub use inputs::Vocabulary;
-pub use train::Settings;
+pub use settings::Settings;
 
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::nn::{Dense, HalfMatrix, Named, StoredEmbedding};
 
 /// The frozen predictor.

@@ -9,8 +9,7 @@ use super::inputs::{Batch, Inputs, visible};
 use super::{Architecture, Biaffine};
 use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::decode::best_tree;
-use crate::ensure;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::math::{argmax, softmax};
 use crate::nn::Matrix;
 use crate::scheme::{Attachment, Scheme};
@@ -53,8 +52,7 @@ struct Task<'a> {
 }
 
 impl Biaffine {
-    /// Completes every tree, as [`crate::parse::Parser::parse`] does. With a tagger's `guesses`
-    /// for the same words, it also fills in the tags.
+    /// With a tagger's `guesses` for the same words, it also fills in the tags.
     pub fn parse(
         &self,
         corpus: &Corpus,

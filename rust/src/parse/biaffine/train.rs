@@ -1,26 +1,23 @@
 //! Training. Each batch is dealt into the same shards whatever the number of threads, so the
 //! result depends on the seed alone.
 
-use std::sync::Arc;
-
 use rand::RngExt;
 
 use super::batches::{Example, batches};
 use super::encoder::Encoder;
-use super::heads::{self, Answers, Target, labels, tags};
+use super::heads::{self, Answers, Target};
 use super::inputs::{Batch, Inputs, Piece, visible};
-use super::{Architecture, Biaffine, Config, Shape, Vocabulary};
-use crate::classes::WordVectors;
+use super::{Architecture, Biaffine, Config, Settings, Vocabulary};
 use crate::corpus::Corpus;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::learn::{Sources, seeded};
 use crate::nn::{
     Adam, Dense, Dropout, Embedding, HalfMatrix, Matrix, Named, RowOptimizer, StoredEmbedding,
 };
+use crate::parallel;
 use crate::scheme::Scheme;
 use crate::tag::TagSet;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 
 const SHARDS: usize = 2;
 const LEARNING_RATE: f32 = 0.01;
@@ -33,41 +30,6 @@ const DROPOUT: f32 = 0.3;
 const WORD_DROPOUT: f32 = 0.5;
 const VECTOR_DROPOUT: f32 = 0.1;
 
-/// The defaults were chosen on dev data.
-pub struct Settings<'a> {
-    pub seed: u64,
-    pub shape: Shape,
-    pub vectors: Option<Arc<WordVectors>>,
-    /// A network to continue, with its shape and vectors. New words, tags and labels are added.
-    pub init: Option<&'a Biaffine>,
-    /// By default, the smaller the treebank the more.
-    pub epochs: Option<usize>,
-    /// Scales the epochs, also where they are given.
-    pub epoch_scale: f32,
-    pub learning_rate_scale: f32,
-    pub batch_words: usize,
-    /// How often a word loses each feature but itself, and all its tags.
-    pub feature_dropout: f32,
-    pub tag_dropout: f32,
-}
-
-impl Default for Settings<'_> {
-    fn default() -> Self {
-        Self {
-            seed: 0,
-            shape: Shape::default(),
-            vectors: None,
-            init: None,
-            epochs: None,
-            epoch_scale: 1.0,
-            learning_rate_scale: 1.0,
-            batch_words: 400,
-            feature_dropout: 0.35,
-            tag_dropout: 0.3,
-        }
-    }
-}
-
 impl Biaffine {
     /// Learns to parse, and to correct the tags of `guesses`: the words of each source as a
     /// tagger would tag unseen text. Without them it reads the sources' own tags and lemmas.
@@ -77,19 +39,7 @@ impl Biaffine {
         settings: &Settings,
         watch: &Watch,
     ) -> Result<Self> {
-        let scales = [settings.epoch_scale, settings.learning_rate_scale];
-        ensure!(
-            scales.iter().all(|&scale| scale > 0.0 && scale.is_finite())
-                && settings.batch_words > 0
-                && settings.epochs != Some(0),
-            "the epochs, their scale, the learning rate's and the batch size must be above 0"
-        );
-        ensure!(
-            [settings.feature_dropout, settings.tag_dropout]
-                .iter()
-                .all(|rate| (0.0..=1.0).contains(rate)),
-            "a dropout rate must lie between 0 and 1"
-        );
+        settings.check()?;
         let all = sources.all();
         ensure!(
             guesses.is_none_or(|guesses| guesses.len() == all.len()),
@@ -100,10 +50,8 @@ impl Biaffine {
         let architecture = design(sources, &seen, guesses.is_some(), settings)?;
         let mut rng = seeded(settings.seed);
         let mut weights = architecture.layers().map(|size| size.initial(&mut rng));
-        let mut table = Matrix::zeros(
-            architecture.vocabulary.features().len(),
-            architecture.config.shape.input,
-        );
+        let rows = architecture.vocabulary.features().len();
+        let mut table = Matrix::zeros(rows, architecture.config.shape.input);
         if let Some(init) = settings.init {
             init.hand_over(&architecture, &mut weights, &mut table);
         }
@@ -117,15 +65,15 @@ impl Biaffine {
         let own = &self.architecture;
         for (name, old) in &self.weights.0 {
             let (old, new) = (old.widened(), &mut weights[name]);
-            match name.as_str() {
-                labels::LAYER => copy_outputs(
-                    (&old, &own.config.scheme.labels),
-                    (new, &next.config.scheme.labels),
-                ),
-                tags::LAYER => {
-                    copy_outputs((&old, &own.attributes.outputs), (new, &next.attributes.outputs))
+            let names = [own, next].map(|one| heads::output_names(one, name));
+            let [Some(before), Some(after)] = names else {
+                *new = old;
+                continue;
+            };
+            for (column, output) in after.iter().enumerate() {
+                if let Some(source) = before.iter().position(|other| other == output) {
+                    (0..new.rows).for_each(|row| new.row_mut(row)[column] = old.row(row)[source]);
                 }
-                _ => *new = old,
             }
         }
         for (row, feature) in next.vocabulary.features().iter().enumerate() {
@@ -156,15 +104,6 @@ pub(super) fn design(
     let architecture = Architecture::new(config, vocabulary, vectors)?;
     seen.iter().try_for_each(|corpus| architecture.check_input(corpus))?;
     Ok(architecture)
-}
-
-/// Copies the columns of the outputs that both layers have.
-fn copy_outputs<T: PartialEq>((from, old): (&Matrix, &[T]), (to, new): (&mut Matrix, &[T])) {
-    for (column, name) in new.iter().enumerate() {
-        if let Some(source) = old.iter().position(|other| other == name) {
-            (0..to.rows).for_each(|row| to.row_mut(row)[column] = from.row(row)[source]);
-        }
-    }
 }
 
 /// What stays fixed while the weights change.
@@ -212,21 +151,23 @@ impl<'a> Trainer<'a> {
             let rate = LEARNING_RATE
                 * self.settings.learning_rate_scale
                 * (progress / WARM_UP).min(1.0 - progress);
-            let mut shards: Vec<_> = gradients.iter_mut().map(|one| one.0.iter_mut()).collect();
-            let updates =
-                weights.0.iter_mut().zip(&mut optimizers.0).zip(&mut layers.0).map(|layer| {
-                    (
-                        layer,
-                        Vec::from_iter(
-                            shards.iter_mut().filter_map(|one| Some(&mut one.next()?.1)),
-                        ),
-                    )
-                });
+            // For each layer, its gradient from each shard.
+            let mut parts = weights.map(|_| Vec::new());
+            for shard in &mut gradients {
+                parts
+                    .values_mut()
+                    .zip(shard.values_mut())
+                    .for_each(|(parts, part)| parts.push(part));
+            }
+            let updates = weights.values_mut().zip(optimizers.values_mut()).zip(parts.values_mut());
             let update_layers = || {
-                parallel::map(updates, |(((weights, optimizer), layer), mut gradients)| {
-                    optimizer.1.step(&mut weights.1, &mut gradients, rate);
-                    layer.1 = Dense::new(&weights.1, true);
-                })
+                parallel::map(
+                    updates.zip(layers.values_mut()),
+                    |(((weights, adam), parts), layer)| {
+                        adam.step(weights, parts, rate);
+                        *layer = Dense::new(weights, true);
+                    },
+                )
             };
             let update_table = || {
                 for (_, batch, d_embeddings) in &outcomes {

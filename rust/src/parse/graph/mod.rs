@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 pub use train::Settings;
 
-use super::Parser;
 use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::math::{argmax, softmax};
@@ -48,8 +47,8 @@ pub struct GraphParser {
     labels: FrozenTable,
 }
 
-impl Parser for GraphParser {
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
+impl GraphParser {
+    pub fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let (reader, labels) = (Reader::new(corpus, self.inputs), self.scheme.encode(corpus));
         let words = corpus.map_sentences(1000, watch, |block| {
             let (mut words, mut features) = (Vec::new(), Vec::new());
@@ -73,9 +72,7 @@ impl Parser for GraphParser {
         let alternatives = scored.then(|| words.iter().filter_map(|word| word.1).collect());
         Ok(self.scheme.annotate(corpus, &parse, alternatives))
     }
-}
 
-impl GraphParser {
     /// The pruned graph of a sentence, held to the heads and labels that are known.
     fn score<'a>(&self, sentence: &'a Sentence, heads: &[u32], labels: &[u32]) -> Scored<'a> {
         let scheme = &self.scheme;

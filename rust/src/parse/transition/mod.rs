@@ -18,7 +18,6 @@ use serde::{Deserialize, Serialize};
 
 pub use train::Settings;
 
-use super::Parser;
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::learn::Weights;
@@ -48,8 +47,8 @@ pub struct TransitionParser {
     lowering: Weights,
 }
 
-impl Parser for TransitionParser {
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
+impl TransitionParser {
+    pub fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let Grammar { scheme, reading, .. } = &self.grammar;
         let annotated = corpus.deprel.has_any() || corpus.head.iter().any(|&head| head != UNKNOWN);
         let labels = annotated.then(|| scheme.encode(corpus));

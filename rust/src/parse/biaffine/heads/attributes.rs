@@ -12,7 +12,7 @@ use crate::tag::{Tag, TagSet};
 
 pub struct Attributes {
     /// The attribute and value behind each output. A blank value stands for absence.
-    pub outputs: Vec<(String, String)>,
+    pub outputs: Vec<String>,
     /// The outputs of each attribute.
     pub groups: Vec<Range<usize>>,
     /// For each tag, its output in each group.
@@ -43,7 +43,7 @@ impl Attributes {
             for (bundle, chosen) in bundles.iter().zip(&mut of_tag) {
                 let value = bundle.get(name).copied().unwrap_or_default();
                 chosen.push(*seen.entry(value).or_insert_with(|| {
-                    outputs.push((name.to_owned(), value.to_owned()));
+                    outputs.push(format!("{name}={value}"));
                     outputs.len() as u32 - 1
                 }));
             }

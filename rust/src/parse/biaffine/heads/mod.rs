@@ -52,6 +52,15 @@ pub fn layers(architecture: &Architecture) -> [(&'static str, LayerSize); 4] {
     ]
 }
 
+/// What each output of a layer stands for, if its outputs depend on the treebank.
+pub fn output_names<'a>(architecture: &'a Architecture, layer: &str) -> Option<&'a [String]> {
+    match layer {
+        labels::LAYER => Some(&architecture.config.scheme.labels),
+        tags::LAYER => Some(&architecture.attributes.outputs),
+        _ => None,
+    }
+}
+
 /// The hidden layer over a batch, from which all its scores follow.
 pub struct Hidden<'a> {
     layers: &'a Named<Dense>,
