@@ -22,13 +22,20 @@ pub fn arch() -> Arch {
 /// Only what is inlined into it benefits: mark the functions that it calls `#[inline(always)]`.
 macro_rules! vectorized {
     ($work:expr) => {
-        $crate::simd::arch().dispatch(
+        $crate::simd::dispatch(
             #[inline(always)]
             || $work,
         )
     };
 }
 pub(crate) use vectorized;
+
+/// The bound makes the closure `FnOnce`. Any other kind is called through a shim, which is not
+/// inlined and so gets no vector instructions.
+#[inline(always)]
+pub fn dispatch<T>(work: impl FnOnce() -> T) -> T {
+    arch().dispatch(work)
+}
 
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]
