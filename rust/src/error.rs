@@ -6,15 +6,20 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     #[error("the stored data is damaged ({0})")]
-    Damaged(#[from] postcard::Error),
+    Damaged(String),
     #[error("stopped on request")]
     Stopped,
+}
+
+impl Error {
+    pub fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Fails with [`Error::Invalid`] unless the condition holds.
-#[macro_export]
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
@@ -23,3 +28,4 @@ macro_rules! ensure {
         }
     };
 }
+pub(crate) use ensure;

@@ -17,11 +17,23 @@ pub fn arch() -> Arch {
     *ARCH
 }
 
-/// Compiles `work` once per instruction set and runs the best one.
+/// Compiles an expression once per instruction set and evaluates the best one, as a closure.
 ///
-/// Only what is inlined into it benefits: mark the closure and its callees `#[inline(always)]`.
+/// Only what is inlined into it benefits: mark the functions that it calls `#[inline(always)]`.
+macro_rules! vectorized {
+    ($work:expr) => {
+        $crate::simd::dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use vectorized;
+
+/// The bound makes the closure `FnOnce`. Any other kind is called through a shim, which is not
+/// inlined and so gets no vector instructions.
 #[inline(always)]
-pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+pub fn dispatch<T>(work: impl FnOnce() -> T) -> T {
     arch().dispatch(work)
 }
 

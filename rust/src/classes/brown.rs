@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use super::counts::{BOUNDARY, Neighbours, Vocabulary, WordCounts};
 use super::sparse::Tally;
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::simd;
 use crate::watch::Watch;
-use crate::{ensure, simd};
 
 /// The path in the tree of clusters, as a string of bits, of each word up to the given limits,
 /// commonest word first.
@@ -195,23 +195,20 @@ impl<'a> Window<'a> {
             }
         }
         self.stale.fill(false);
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                let mut best = (f32::MIN, 0, 0);
-                for (a, row) in self.gains.chunks(size).enumerate() {
-                    // Counting vectorises, and few rows hold a better pair.
-                    if row[a..].iter().map(|&gain| u32::from(gain > best.0)).sum::<u32>() > 0 {
-                        for (b, &gain) in row.iter().enumerate().skip(a) {
-                            if gain > best.0 {
-                                best = (gain, a, b);
-                            }
+        simd::vectorized!({
+            let mut best = (f32::MIN, 0, 0);
+            for (a, row) in self.gains.chunks(size).enumerate() {
+                // Counting vectorises, and few rows hold a better pair.
+                if row[a..].iter().map(|&gain| u32::from(gain > best.0)).sum::<u32>() > 0 {
+                    for (b, &gain) in row.iter().enumerate().skip(a) {
+                        if gain > best.0 {
+                            best = (gain, a, b);
                         }
                     }
                 }
-                (best.1, best.2)
-            },
-        )
+            }
+            (best.1, best.2)
+        })
     }
 }
 

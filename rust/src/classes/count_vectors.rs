@@ -2,16 +2,15 @@
 //! neighbours at each of four positions, reduced by SVD (Levy, Goldberg and Dagan 2015).
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
 use super::counts::{Vocabulary, WordCounts};
-use super::math::ln;
 use super::sparse::{Sparse, Tally};
 use super::vectors::{WordVectors, center};
 use super::{subwords, svd};
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::math::ln;
+use crate::parallel;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 
 /// The directions come from this many words; rarer ones are only projected onto them.
 const FITTED_WORDS: usize = 20_000;
@@ -20,8 +19,6 @@ const PROJECTED_WORDS: usize = 250_000;
 /// Raising context counts to this power keeps rare contexts from dominating.
 const CONTEXT_SMOOTHING: f32 = 0.75;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct VectorSettings {
     pub width: usize,
     pub min_count: u32,

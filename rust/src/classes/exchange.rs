@@ -2,22 +2,17 @@
 //! class-bigram model likeliest. Classes also predict their words' endings (Clark 2003), which is
 //! most of what there is to know about a rare word.
 
-use serde::Deserialize;
-
 use super::counts::{BOUNDARY, Neighbours, WordCounts};
-use super::math::ln;
 use super::sparse::Tally;
 use super::subwords::{Affixes, ending};
-use super::{ClassIds, WordClasses};
-use crate::error::Result;
-use crate::lexicon::hash_text;
+use crate::error::{Result, ensure};
+use crate::lexicon::{ClassIds, WordClasses, hash_text};
+use crate::math::ln;
 use crate::watch::Watch;
-use crate::{ensure, parallel, simd};
+use crate::{parallel, simd};
 
 const ENDING_LETTERS: usize = 3;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct ExchangeSettings {
     /// The number of classes in each of up to four clusterings.
     pub sizes: Vec<usize>,
@@ -67,14 +62,11 @@ impl WordClasses {
                 for start in (1..end).step_by(256) {
                     let block = start..end.min(start + 256);
                     watch.advance(block.len())?;
-                    simd::vectorized(
-                        #[inline(always)]
-                        || {
-                            for word in block {
-                                model.reassign(word);
-                            }
-                        },
-                    );
+                    simd::vectorized!({
+                        for word in block {
+                            model.reassign(word);
+                        }
+                    });
                 }
             }
             Ok(model.class)

@@ -1,30 +1,11 @@
-//! Dependency parsers, behind one interface.
+//! Dependency parsers, and ensembles of them.
+//!
+//! Each `parse` completes the tree of every sentence, and keeps the heads and labels that the
+//! corpus already has. With `scored`, the result also lists each word's likeliest arcs.
 
-mod alternatives;
+pub mod biaffine;
 pub mod graph;
-pub mod neural;
-mod scheme;
 pub mod transition;
 mod vote;
 
-pub use alternatives::{Alternatives, Candidate, Candidates, WIDTH};
-pub use scheme::{Attachment, Scheme};
 pub use vote::vote;
-
-use crate::corpus::Corpus;
-use crate::error::Result;
-use crate::watch::Watch;
-
-pub trait Parser: Sync {
-    /// Completes the tree of every sentence. Heads and labels that `corpus` already has are kept.
-    /// With `scored`, the result also has its [`Corpus::alternatives`].
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus>;
-}
-
-/// What a parser learns from. Unknown heads and labels carry no loss.
-#[derive(Clone, Copy)]
-pub struct Lessons<'a> {
-    pub gold: &'a Corpus,
-    /// Trees made by another parser, which count for less.
-    pub silver: Option<&'a Corpus>,
-}

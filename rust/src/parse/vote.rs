@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Alternatives, Candidate, Candidates};
-use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
+use crate::corpus::{Alternatives, Candidate, Candidates, Column, Corpus, Interner, UNKNOWN};
 use crate::decode::best_tree;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::tag::TagSet;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 
 struct Ballot<'a> {
     words: &'a [Candidates],
@@ -22,7 +20,7 @@ struct Ballot<'a> {
 /// a tie. The tree has several roots only where some member's has.
 pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Result<Corpus> {
     ensure!(
-        !members.is_empty() && members.iter().all(|member| member.1 > 0.0),
+        !members.is_empty() && members.iter().all(|member| member.1 > 0.0 && member.1.is_finite()),
         "an ensemble needs members with weights above 0"
     );
     let total: f32 = members.iter().map(|member| member.1).sum();
@@ -30,6 +28,7 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
     let mut ballots = Vec::new();
     for &(parse, weight) in members {
         ensure!(parse.sentences().eq(corpus.sentences()), "the members parsed different sentences");
+        ensure!(!parse.head.contains(&UNKNOWN), "a member's parse leaves words without a head");
         let scored = parse
             .alternatives
             .as_ref()
@@ -42,7 +41,7 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
     }
     let names = Arc::new(names.into_values());
     let first_labels = members[0].0.deprel.codes_in(&names);
-    let words = parallel::map_sentences(corpus, 4000, watch, |block| {
+    let words = corpus.map_sentences(4000, watch, |block| {
         let mut analyses = Vec::new();
         for words in block.map(|index| corpus.sentence(index)) {
             let width = words.len() + 1;
@@ -168,6 +167,14 @@ mod tests {
         .unwrap();
         assert_eq!(planted::attachment_score(&gold, &voted), 1.0);
         assert!((0..gold.word_count()).all(|word| voted.upos.get(word) == gold.upos.get(word)));
+    }
+
+    #[test]
+    fn a_member_without_heads_is_refused() {
+        let gold = planted::treebank(2, 1);
+        let mut headless = member(&gold, 0);
+        headless.head = gold.stripped().head;
+        assert!(vote(&gold.stripped(), &[(&headless, 1.0)], &Watch::default()).is_err());
     }
 
     #[test]

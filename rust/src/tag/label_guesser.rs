@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::error::Result;
-use crate::learn::{self, Features, Perceptron, Scorer, Weights};
+use crate::learn::{self, Features, Perceptron, Role, Schedule, Scorer, Sources, Weights};
 use crate::lexicon::hash_text;
-use crate::parallel;
-use crate::parse::{Lessons, Scheme};
+use crate::scheme::Scheme;
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
@@ -20,22 +19,8 @@ const DROPOUT: f32 = 0.1;
 const BYTES: usize = 4 << 20;
 /// How many tags are seen on each side.
 const REACH: usize = 3;
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GuesserSettings {
-    pub seed: u64,
-    pub epochs: usize,
-    pub silver_epochs: usize,
-    /// For [`LabelGuesser::jackknife`].
-    pub folds: usize,
-}
-
-impl Default for GuesserSettings {
-    fn default() -> Self {
-        Self { seed: 1, epochs: 6, silver_epochs: 1, folds: 10 }
-    }
-}
+const SCHEDULE: Schedule = Schedule { epochs: 6, gold_finish: 0.34, passes: 1.0 };
+const FOLDS: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct LabelGuesser {
@@ -93,55 +78,38 @@ fn rival(scores: &[i32], label: usize) -> Option<usize> {
 
 impl LabelGuesser {
     /// Learns from the words that have a label.
-    pub fn train(lessons: Lessons, settings: &GuesserSettings, watch: &Watch) -> Result<Self> {
-        let (corpus, scheme) =
-            (learn::joined(lessons.gold, lessons.silver), Scheme::collect(lessons)?);
-        let all = Vec::from_iter(0..corpus.sentence_count());
-        Self::teach(
-            &Text::new(&corpus),
-            &scheme,
-            &all,
-            lessons.gold.sentence_count(),
-            settings,
-            watch,
-        )
+    pub fn train(sources: &Sources, seed: u64, watch: &Watch) -> Result<Self> {
+        let (corpus, scheme) = (sources.joined(), Scheme::collect(&sources.gold())?);
+        Self::fit(sources, &Text::new(&corpus), &scheme, &[], seed, watch)
     }
 
-    /// The gold corpus with the hints of guessers that never saw its sentences.
-    pub fn jackknife(
-        lessons: Lessons,
-        settings: &GuesserSettings,
-        watch: &Watch,
-    ) -> Result<Corpus> {
-        let (corpus, scheme) =
-            (learn::joined(lessons.gold, lessons.silver), Scheme::collect(lessons)?);
-        let (text, gold_count) = (Text::new(&corpus), lessons.gold.sentence_count());
-        let hints = learn::jackknife(lessons.gold, settings.folds, |rest, held| {
-            let rest: Vec<_> =
-                rest.iter().copied().chain(gold_count..corpus.sentence_count()).collect();
-            let guesser = Self::teach(&text, &scheme, &rest, gold_count, settings, watch)?;
-            Ok(guesser.choose(&text, held.iter().copied(), 0.0))
+    /// The gold sentences with the hints of guessers that never saw them.
+    pub fn jackknife(sources: &Sources, seed: u64, watch: &Watch) -> Result<Corpus> {
+        let (corpus, mut gold) = (sources.joined(), sources.gold());
+        let (text, scheme) = (Text::new(&corpus), Scheme::collect(&gold)?);
+        let numbers = sources.numbered().filter(|(source, _)| source.role == Role::Gold);
+        let numbers: Vec<usize> = numbers.flat_map(|(_, numbers)| numbers).collect();
+        let hints = learn::jackknife(&gold, FOLDS, |rest, held| {
+            let unseen = (0..numbers.len()).filter(|at| rest.binary_search(at).is_err());
+            let unseen: Vec<usize> = unseen.map(|at| numbers[at]).collect();
+            let guesser = Self::fit(sources, &text, &scheme, &unseen, seed, watch)?;
+            Ok(guesser.choose(&text, held.iter().map(|&at| numbers[at]), 0.0))
         })?;
-        let mut hinted = lessons.gold.clone();
-        hinted.hint = Column::new(hints, scheme.labels);
-        Ok(hinted)
+        gold.hint = Column::new(hints, scheme.labels);
+        Ok(gold)
     }
 
-    fn teach(
+    /// Learns from all but the `unseen` sentences, which are sorted.
+    fn fit(
+        sources: &Sources,
         text: &Text,
         scheme: &Scheme,
-        sentences: &[usize],
-        gold_count: usize,
-        settings: &GuesserSettings,
+        unseen: &[usize],
+        seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let (answers, mut rng) = (scheme.encode(text.corpus), learn::seeded(settings.seed));
-        let order = learn::schedule(
-            sentences,
-            gold_count,
-            (settings.epochs, settings.silver_epochs),
-            &mut rng,
-        );
+        let (answers, mut rng) = (scheme.encode(text.corpus), learn::seeded(seed));
+        let order = SCHEDULE.order(sources, |at| unseen.binary_search(&at).is_err(), &mut rng);
         let (mut perceptron, mut scores) = (Perceptron::new(scheme.labels.len()), Vec::new());
         watch.expect(order.len());
         for sentence in order {
@@ -150,10 +118,7 @@ impl LabelGuesser {
                 if answers[row] != UNKNOWN {
                     let answer = answers[row] as usize;
                     features.drop_out(DROPOUT, &mut rng);
-                    vectorized(
-                        #[inline(always)]
-                        || perceptron.score(features.all(), &mut scores),
-                    );
+                    vectorized!(perceptron.score(features.all(), &mut scores));
                     if let Some(rival) =
                         rival(&scores, answer).filter(|&at| scores[at] + MARGIN > scores[answer])
                     {
@@ -173,7 +138,7 @@ impl LabelGuesser {
         Ok(hinted)
     }
 
-    /// Silver data for self-training: only words whose best label wins by `margin` have a label.
+    /// Data for self-training: only words whose best label wins by `margin` have a label.
     pub fn label_confident(&self, corpus: &Corpus, margin: f32, watch: &Watch) -> Result<Corpus> {
         let mut labelled = corpus.clone();
         labelled.deprel = self.column(corpus, margin, watch)?;
@@ -182,9 +147,7 @@ impl LabelGuesser {
 
     fn column(&self, corpus: &Corpus, margin: f32, watch: &Watch) -> Result<Column> {
         let text = Text::new(corpus);
-        let codes = parallel::map_sentences(corpus, 4096, watch, |block| {
-            self.choose(&text, block, margin)
-        })?;
+        let codes = corpus.map_sentences(4096, watch, |block| self.choose(&text, block, margin))?;
         Ok(Column::new(codes, self.labels.clone()))
     }
 
@@ -193,10 +156,7 @@ impl LabelGuesser {
         let needed = margin * MARGIN as f32 / self.weights.unit();
         for sentence in sentences {
             text.visit(sentence, |_, features| {
-                vectorized(
-                    #[inline(always)]
-                    || self.weights.score(features.all(), &mut scores),
-                );
+                vectorized!(self.weights.score(features.all(), &mut scores));
                 let best = learn::best(&scores);
                 let doubtful = rival(&scores, best)
                     .is_some_and(|at| ((scores[best] - scores[at]) as f32) < needed);

@@ -8,9 +8,7 @@ use super::tree::TagTree;
 use super::{Tag, TagSet};
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
-use crate::learn::{self, Index, Perceptron, Scorer, Weights};
-use crate::parallel;
-use crate::parse::Lessons;
+use crate::learn::{self, Index, Perceptron, Schedule, Scorer, Sources, Weights};
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
@@ -18,24 +16,8 @@ const BLANK: Tag = [UNKNOWN; 3];
 /// By how much the right choice must win, in updates of one weight.
 const MARGIN: i32 = 30;
 const DROPOUT: f32 = 0.18;
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TaggerSettings {
-    pub seed: u64,
-    pub epochs: usize,
-    pub silver_epochs: usize,
-    /// For [`Tagger::jackknife`].
-    pub folds: usize,
-    /// The room for weights. Their index takes about as much again.
-    pub bytes: usize,
-}
-
-impl Default for TaggerSettings {
-    fn default() -> Self {
-        Self { seed: 1, epochs: 10, silver_epochs: 2, folds: 5, bytes: 3 << 20 }
-    }
-}
+const SCHEDULE: Schedule = Schedule { epochs: 10, gold_finish: 0.2, passes: 2.0 };
+const FOLDS: usize = 5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Tagger {
@@ -46,29 +28,21 @@ pub struct Tagger {
 }
 
 /// What all folds of one training share.
-struct Course<'a> {
+struct Trainer<'a> {
+    sources: &'a Sources,
     corpus: Corpus,
-    gold_count: usize,
     set: TagSet,
     tree: TagTree,
     answers: Vec<u32>,
     profiles: Profiles<u64>,
-    settings: &'a TaggerSettings,
 }
 
-impl<'a> Course<'a> {
-    fn new(lessons: Lessons, settings: &'a TaggerSettings) -> Self {
-        let (corpus, set) =
-            (learn::joined(lessons.gold, lessons.silver), TagSet::collect([lessons.gold]));
-        Self {
-            gold_count: lessons.gold.sentence_count(),
-            tree: TagTree::new(&set),
-            answers: set.encode(&corpus),
-            profiles: Profiles::new(&corpus, &Perceptron::new(0)),
-            corpus,
-            set,
-            settings,
-        }
+impl<'a> Trainer<'a> {
+    fn new(sources: &'a Sources) -> Self {
+        let (corpus, set) = (sources.joined(), TagSet::collect([&sources.gold()]));
+        let (tree, answers) = (TagTree::new(&set), set.encode(&corpus));
+        let profiles = Profiles::new(&corpus, &Perceptron::new(0));
+        Self { sources, corpus, set, tree, answers, profiles }
     }
 
     /// Each word's entry in a dictionary made without its sentence. With its own entry, the
@@ -85,11 +59,12 @@ impl<'a> Course<'a> {
         })
     }
 
-    fn teach(&self, sentences: &[usize], watch: &Watch) -> Result<Tagger> {
-        let mut rng = learn::seeded(self.settings.seed);
-        let epochs = (self.settings.epochs, self.settings.silver_epochs);
+    /// `sentences` are sorted.
+    fn fit(&self, sentences: &[usize], seed: u64, bytes: usize, watch: &Watch) -> Result<Tagger> {
+        let mut rng = learn::seeded(seed);
         let sentences = if self.set.tags.is_empty() { &[] } else { sentences };
-        let order = learn::schedule(sentences, self.gold_count, epochs, &mut rng);
+        let order =
+            SCHEDULE.order(self.sources, |at| sentences.binary_search(&at).is_ok(), &mut rng);
         let entries = self.held_out_entries(sentences, watch)?;
         let mut perceptron = Perceptron::new(self.tree.classes());
         let (mut scores, mut corrections) = (Vec::new(), Vec::new());
@@ -100,41 +75,37 @@ impl<'a> Course<'a> {
             let forms = &self.corpus.form().codes[words.clone()];
             let entries = &entries[words.clone()];
             let mut history = [BLANK; 2];
-            vectorized(
-                #[inline(always)]
-                || {
-                    self.profiles.fixed(&perceptron, forms, entries, &mut fixed);
-                    for (at, &answer) in self.answers[words].iter().enumerate() {
-                        let mut features = [0; FIXED + HISTORY];
-                        features[..FIXED].copy_from_slice(&fixed.keys[at]);
-                        features[FIXED..].copy_from_slice(&self.profiles.history(
-                            &perceptron,
-                            forms,
-                            entries,
-                            at,
-                            history,
-                        ));
-                        let features = learn::drop_out(&mut features, DROPOUT, &mut rng);
-                        perceptron.score(features, &mut scores);
-                        history =
-                            [history[1], self.set.tags[self.tree.best(&scores, None) as usize]];
-                        if answer != UNKNOWN {
-                            self.tree.corrections(&scores, answer, MARGIN, &mut corrections);
-                            if !corrections.is_empty() {
-                                perceptron.adjust(features, &corrections);
-                                corrections.clear();
-                            }
-                            perceptron.tick();
+            vectorized!({
+                self.profiles.fixed(&perceptron, forms, entries, &mut fixed);
+                for (at, &answer) in self.answers[words].iter().enumerate() {
+                    let mut features = [0; FIXED + HISTORY];
+                    features[..FIXED].copy_from_slice(&fixed.keys[at]);
+                    features[FIXED..].copy_from_slice(&self.profiles.history(
+                        &perceptron,
+                        forms,
+                        entries,
+                        at,
+                        history,
+                    ));
+                    let features = learn::drop_out(&mut features, DROPOUT, &mut rng);
+                    perceptron.score(features, &mut scores);
+                    history = [history[1], self.set.tags[self.tree.best(&scores, None) as usize]];
+                    if answer != UNKNOWN {
+                        self.tree.corrections(&scores, answer, MARGIN, &mut corrections);
+                        if !corrections.is_empty() {
+                            perceptron.adjust(features, &corrections);
+                            corrections.clear();
                         }
+                        perceptron.tick();
                     }
-                },
-            );
+                }
+            });
         }
         Ok(Tagger {
             set: self.set.clone(),
             tree: self.tree.clone(),
             dictionary: dictionary(&self.set, &self.corpus, &self.answers, sentences),
-            weights: perceptron.freeze(self.settings.bytes),
+            weights: perceptron.freeze(bytes),
         })
     }
 }
@@ -143,24 +114,25 @@ impl<'a> Course<'a> {
 const WORK: usize = 1 << 20;
 
 impl Tagger {
-    /// Words without any tag carry no loss, nor do silver tags that the gold words never have.
-    pub fn train(lessons: Lessons, settings: &TaggerSettings, watch: &Watch) -> Result<Self> {
-        let course = Course::new(lessons, settings);
+    /// The usual room for weights. Their index takes about as much again.
+    pub const BYTES: usize = 3 << 20;
+
+    /// Words without any tag carry no loss, nor do tags that the gold words never have.
+    pub fn train(sources: &Sources, seed: u64, bytes: usize, watch: &Watch) -> Result<Self> {
+        let trainer = Trainer::new(sources);
         watch.expect(WORK);
-        course.teach(&Vec::from_iter(0..course.corpus.sentence_count()), watch)
+        trainer.fit(&Vec::from_iter(0..trainer.corpus.sentence_count()), seed, bytes, watch)
     }
 
-    /// The gold sentences, then the silver ones, with the tags of taggers that never saw them.
-    pub fn jackknife(lessons: Lessons, settings: &TaggerSettings, watch: &Watch) -> Result<Corpus> {
-        let course = Course::new(lessons, settings);
-        let bare = course.corpus.stripped();
-        watch.expect(WORK * settings.folds.min(bare.sentence_count()));
-        let chosen = learn::jackknife(&bare, settings.folds, |rest, held| {
-            course.teach(rest, watch)?.choose(&bare.select(held), &Watch::default())
+    /// The sentences with the tags of taggers that never saw them.
+    pub fn jackknife(gold: &Corpus, seed: u64, bytes: usize, watch: &Watch) -> Result<Corpus> {
+        let (sources, bare) = (Sources::only(gold), gold.stripped());
+        let trainer = Trainer::new(&sources);
+        watch.expect(WORK * FOLDS.min(bare.sentence_count()));
+        let chosen = learn::jackknife(&bare, FOLDS, |rest, held| {
+            trainer.fit(rest, seed, bytes, watch)?.choose(&bare.select(held), &Watch::default())
         })?;
-        let mut untagged = course.corpus;
-        (untagged.upos, untagged.xpos, untagged.feats) = (bare.upos, bare.xpos, bare.feats);
-        Ok(course.set.annotate(&untagged, &chosen))
+        Ok(trainer.set.annotate(&gold.with_tags_of(&bare), &chosen))
     }
 
     /// Fills the blanks in the tag columns, in agreement with what they already hold.
@@ -179,45 +151,39 @@ impl Tagger {
             corpus.form().codes.iter().map(|&form| by_type[form as usize]).collect();
         let tagged = [&corpus.upos, &corpus.xpos, &corpus.feats].iter().any(|tags| tags.has_any());
         let given = if tagged { self.set.given(corpus) } else { Vec::new() };
-        parallel::map_sentences(corpus, 4096, watch, |block| {
+        corpus.map_sentences(4096, watch, |block| {
             let mut chosen = Vec::with_capacity(corpus.words_of(block.clone()).len());
             let (mut scores, mut fixed) = (vec![0; self.weights.classes()], Fixed::default());
-            vectorized(
-                #[inline(always)]
-                || {
-                    for words in block.map(|sentence| corpus.sentence(sentence)) {
-                        let (forms, coming) =
-                            corpus.form().codes[words.start..].split_at(words.len());
-                        let entries = &entries[words.clone()];
-                        let given = given.get(words).unwrap_or_default();
-                        let filled =
-                            [0, 1, 2].map(|part| given.iter().any(|tag| tag[part] != UNKNOWN));
-                        let mut history = [BLANK; 2];
-                        profiles.fixed(&self.weights, forms, entries, &mut fixed);
-                        for at in 0..forms.len() {
-                            if let Some(keys) = fixed.keys.get(at + 1) {
-                                self.weights.prefetch_rows(keys);
-                            }
-                            if let Some(&form) = coming.get(at) {
-                                profiles.prefetch(form);
-                            }
-                            let recent =
-                                profiles.history(&self.weights, forms, entries, at, history);
-                            scores.fill(0);
-                            self.weights.add(&fixed.keys[at], &mut scores);
-                            self.weights.add(&recent, &mut scores);
-                            let tag = match given.get(at).filter(|&&given| given != BLANK) {
-                                Some(&given) => {
-                                    self.tree.best(&scores, Some(&self.closest(given, filled)))
-                                }
-                                None => self.tree.best(&scores, None),
-                            };
-                            history = [history[1], self.set.tags[tag as usize]];
-                            chosen.push(tag);
+            vectorized!({
+                for words in block.map(|sentence| corpus.sentence(sentence)) {
+                    let (forms, coming) = corpus.form().codes[words.start..].split_at(words.len());
+                    let entries = &entries[words.clone()];
+                    let given = given.get(words).unwrap_or_default();
+                    let filled = [0, 1, 2].map(|part| given.iter().any(|tag| tag[part] != UNKNOWN));
+                    let mut history = [BLANK; 2];
+                    profiles.fixed(&self.weights, forms, entries, &mut fixed);
+                    for at in 0..forms.len() {
+                        if let Some(keys) = fixed.keys.get(at + 1) {
+                            self.weights.prefetch_rows(keys);
                         }
+                        if let Some(&form) = coming.get(at) {
+                            profiles.prefetch(form);
+                        }
+                        let recent = profiles.history(&self.weights, forms, entries, at, history);
+                        scores.fill(0);
+                        self.weights.add(&fixed.keys[at], &mut scores);
+                        self.weights.add(&recent, &mut scores);
+                        let tag = match given.get(at).filter(|&&given| given != BLANK) {
+                            Some(&given) => {
+                                self.tree.best(&scores, Some(&self.closest(given, filled)))
+                            }
+                            None => self.tree.best(&scores, None),
+                        };
+                        history = [history[1], self.set.tags[tag as usize]];
+                        chosen.push(tag);
                     }
-                },
-            );
+                }
+            });
             chosen
         })
     }

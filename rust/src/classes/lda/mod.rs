@@ -12,17 +12,14 @@ mod topics;
 use std::cmp::Reverse;
 
 use rand::RngExt;
-use serde::Deserialize;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::learn::seeded;
+use crate::parallel;
 use crate::watch::Watch;
-use crate::{ensure, parallel};
 use block::{BATCH, Block, Priors, Token};
 use topics::Counts;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct LdaSettings {
     pub topics: usize,
     /// The prior count of each topic in a document.

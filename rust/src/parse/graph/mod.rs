@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 
 pub use train::Settings;
 
-use super::{Attachment, Candidates, Parser, Scheme};
-use crate::corpus::{Corpus, UNKNOWN};
+use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::error::Result;
-use crate::parallel;
+use crate::math::{argmax, softmax};
+use crate::scheme::{Attachment, Scheme};
 use crate::watch::Watch;
 use prune::Shortlist;
 use scored::Scored;
@@ -40,16 +40,17 @@ const NEGLIGIBLE: f32 = 1e-3;
 pub struct GraphParser {
     scheme: Scheme,
     inputs: Inputs,
+    /// Whether pairs of arcs have weights. Only format 1 could leave them out.
     higher_order: bool,
     pruner: FrozenTable,
     arcs: FrozenTable,
     labels: FrozenTable,
 }
 
-impl Parser for GraphParser {
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
+impl GraphParser {
+    pub fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let (reader, labels) = (Reader::new(corpus, self.inputs), self.scheme.encode(corpus));
-        let words = parallel::map_sentences(corpus, 1000, watch, |block| {
+        let words = corpus.map_sentences(1000, watch, |block| {
             let (mut words, mut features) = (Vec::new(), Vec::new());
             for rows in block.map(|index| corpus.sentence(index)) {
                 let (sentence, labels) =
@@ -71,9 +72,7 @@ impl Parser for GraphParser {
         let alternatives = scored.then(|| words.iter().filter_map(|word| word.1).collect());
         Ok(self.scheme.annotate(corpus, &parse, alternatives))
     }
-}
 
-impl GraphParser {
     /// The pruned graph of a sentence, held to the heads and labels that are known.
     fn score<'a>(&self, sentence: &'a Sentence, heads: &[u32], labels: &[u32]) -> Scored<'a> {
         let scheme = &self.scheme;
@@ -145,10 +144,10 @@ fn candidates(
     let best = graph.worth(tree, chosen);
     let weigh = |&edge: &usize| {
         let fits = edge == chosen || graph.stays_a_tree(tree, edge);
-        graph.worth(tree, edge).min(best) - if fits { 0.0 } else { UPHEAVAL }
+        (graph.worth(tree, edge).min(best) - if fits { 0.0 } else { UPHEAVAL }) / HEAD_TEMPERATURE
     };
     let mut odds: Vec<f32> = edges.iter().map(weigh).collect();
-    softmax(&mut odds, HEAD_TEMPERATURE);
+    softmax(&mut odds);
     let (mut candidates, mut ceiling) = (Candidates::default(), 1.0);
     for (edge, odds) in edges.into_iter().zip(odds).filter(|&(_, odds)| odds > NEGLIGIBLE) {
         let mut scores = label_scores(edge);
@@ -156,29 +155,15 @@ fn candidates(
         let mut shares = [0.0; RIVAL_LABELS];
         let labels: [usize; RIVAL_LABELS] = std::array::from_fn(|rank| {
             let label = argmax(&scores);
-            shares[rank] = std::mem::replace(&mut scores[label], f32::NEG_INFINITY);
+            shares[rank] =
+                std::mem::replace(&mut scores[label], f32::NEG_INFINITY) / LABEL_TEMPERATURE;
             label
         });
-        softmax(&mut shares, LABEL_TEMPERATURE);
+        softmax(&mut shares);
         for (label, share) in labels.into_iter().zip(shares) {
             candidates.offer(graph.edges[edge].head, label, (odds * share).min(ceiling));
         }
         ceiling = candidates.0[0].probability;
     }
     candidates
-}
-
-/// The place of the first of the highest scores.
-#[inline(always)]
-fn argmax(scores: &[f32]) -> usize {
-    let highest = scores.iter().fold(f32::NEG_INFINITY, |a, &b| a.max(b));
-    scores.iter().position(|&score| score == highest).unwrap_or(0)
-}
-
-/// Turns scores into probabilities.
-fn softmax(scores: &mut [f32], temperature: f32) {
-    let highest = scores[argmax(scores)];
-    scores.iter_mut().for_each(|score| *score = ((*score - highest) / temperature).exp());
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
 }

@@ -1,7 +1,6 @@
 //! The greedy transition parser.
 
 mod crossing;
-mod doubts;
 mod guide;
 mod known;
 mod linear;
@@ -9,6 +8,7 @@ mod morphology;
 mod network;
 mod oracle;
 mod parse;
+mod probabilities;
 mod state;
 mod templates;
 mod train;
@@ -16,13 +16,13 @@ mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use train::TransitionSettings;
+pub use train::Settings;
 
-use super::{Parser, Scheme};
 use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::learn::Weights;
 use crate::parallel;
+use crate::scheme::Scheme;
 use crate::watch::Watch;
 use parse::Run;
 
@@ -47,8 +47,8 @@ pub struct TransitionParser {
     lowering: Weights,
 }
 
-impl Parser for TransitionParser {
-    fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
+impl TransitionParser {
+    pub fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
         let Grammar { scheme, reading, .. } = &self.grammar;
         let annotated = corpus.deprel.has_any() || corpus.head.iter().any(|&head| head != UNKNOWN);
         let labels = annotated.then(|| scheme.encode(corpus));

@@ -3,11 +3,12 @@
 use bytemuck::Zeroable;
 use rand::RngExt;
 
-use super::inputs::{self, HEAD_PLACES, LINK_TRAITS, PLACES, STATE_TRAITS, STATE_VALUES};
+use super::inputs::{self, HEAD_PLACES, LINK_FEATURES, PLACES, STATE_FEATURES, STATE_VALUES};
 use super::vector::{Bytes, Floats, HIDDEN, Shorts, Vector};
-use super::{Activity, FrozenNetwork, Network, TraitCounts};
+use super::{Activity, FeatureCounts, FrozenNetwork, Network};
 use crate::learn::{Rng, seeded};
-use crate::parse::transition::guide::{Guide, Learner, softmax};
+use crate::math::{add_scaled, sigmoid, softmax};
+use crate::parse::transition::guide::{Guide, Learner, NewArc, move_probabilities};
 use crate::parse::transition::state::{Link, State};
 use crate::parse::transition::words::Word;
 
@@ -17,7 +18,7 @@ const OUTPUT_RATE: f32 = 1.0;
 const INERTIA: f32 = 100.0;
 const UNIT_DROPOUT: f32 = 0.05;
 
-const TRAIT_DROPOUT: f32 = 0.15;
+const FEATURE_DROPOUT: f32 = 0.15;
 /// Smaller errors are not worth an update.
 const SMALLEST_ERROR: f32 = 0.01;
 /// A network is surer of the trees that it learnt from than it should be of new ones.
@@ -28,21 +29,20 @@ const LIFTED_WEIGHT: f32 = 2.0;
 
 /// What happened in a sentence, to be replayed backwards.
 enum Event {
-    Scored { places: [usize; PLACES], rows: [usize; STATE_TRAITS], gradient: Option<usize> },
-    Attached { head: usize, numbers: [u32; LINK_TRAITS] },
+    Scored { places: [usize; PLACES], rows: [usize; STATE_FEATURES], gradient: Option<usize> },
+    Attached { head: usize, numbers: [u32; LINK_FEATURES] },
 }
 
 pub struct NetworkLearner {
     network: Network<Floats>,
     activity: Activity<Floats>,
-    /// The summed squared gradients of each trait, state row and output row.
+    /// The summed squared gradients of each feature, state row and output row.
     squares: [Vec<f32>; 3],
     events: Vec<Event>,
     /// Of the hidden layer's inputs, for the states that were wrong.
     gradients: Vec<Floats>,
     /// Any stretch of it is a dropout mask for the hidden layer.
     masks: Vec<f32>,
-    lifted_row: usize,
     rate: f32,
     rng: Rng,
 }
@@ -55,21 +55,21 @@ fn step(squares: &mut f32, square: f32, rate: f32) -> f32 {
 }
 
 impl NetworkLearner {
-    pub fn new(counts: TraitCounts, labels: usize, seed: u64) -> Self {
-        let ((numbers, traits), mut rng) = (counts.numbered(), seeded(!seed));
+    pub fn new(counts: FeatureCounts, labels: usize, seed: u64) -> Self {
+        let ((numbers, features), mut rng) = (counts.numbered(), seeded(!seed));
         let mut random = |rows: usize, spread: f32| -> Vec<Floats> {
             let mut row = || Floats(std::array::from_fn(|_| rng.random_range(-spread..spread)));
             (0..rows).map(|_| row()).collect()
         };
         let network = Network {
             numbers,
-            traits: vec![Floats::zeroed(); (traits + 1) * PLACES],
-            states: random(STATE_TRAITS * STATE_VALUES, SPREAD / 4.0),
+            features: vec![Floats::zeroed(); (features + 1) * PLACES],
+            states: random(STATE_FEATURES * STATE_VALUES, SPREAD / 4.0),
             outputs: random(3 + 2 * (labels + 1), SPREAD),
             unit: 1.0,
         };
         Self {
-            squares: [traits + 1, network.states.len(), network.outputs.len()]
+            squares: [features + 1, network.states.len(), network.outputs.len()]
                 .map(|rows| vec![INERTIA; rows]),
             network,
             activity: Activity::default(),
@@ -78,19 +78,18 @@ impl NetworkLearner {
             masks: (0..4096)
                 .map(|_| f32::from(!rng.random_bool(UNIT_DROPOUT.into())) / (1.0 - UNIT_DROPOUT))
                 .collect(),
-            lifted_row: 0,
             rate: 1.0,
             rng,
         }
     }
 
     pub fn freeze(self) -> FrozenNetwork {
-        let Network { numbers, traits, states, outputs, .. } = self.network;
+        let Network { numbers, features, states, outputs, .. } = self.network;
         let largest = |rows: &[Floats]| {
             rows.iter().flat_map(|row| row.0).fold(f32::MIN_POSITIVE, |most, x| most.max(x.abs()))
         };
         // The few state rows hold the largest weights, and get 16 bits so that the unit stays fine.
-        let input_unit = (largest(&traits) / 127.0).max(largest(&states) / 1023.0);
+        let input_unit = (largest(&features) / 127.0).max(largest(&states) / 1023.0);
         let output_unit = largest(&outputs) / 1023.0;
         let bytes = |row: &Floats| Bytes(row.0.map(|x| (x / input_unit).round() as i8));
         let shorts = |rows: Vec<Floats>, unit: f32| {
@@ -98,7 +97,7 @@ impl NetworkLearner {
         };
         Network {
             numbers,
-            traits: traits.iter().map(bytes).collect(),
+            features: features.iter().map(bytes).collect(),
             states: shorts(states, input_unit),
             outputs: shorts(outputs, output_unit),
             unit: input_unit * output_unit * SHARPNESS,
@@ -123,13 +122,13 @@ impl NetworkLearner {
         }
         let square = error * error * hidden.dot(hidden);
         let step = step(&mut self.squares[2][row], square, self.rate * OUTPUT_RATE);
-        weights.add_scaled(hidden, step * error);
+        add_scaled(&mut weights.0, step * error, &hidden.0);
     }
 
     #[inline(always)]
     fn drop_out(numbers: &mut [u32], rng: &mut Rng) {
         for (number, chance) in numbers.iter_mut().zip(rng.random::<u64>().to_le_bytes()) {
-            *number *= u32::from(f32::from(chance) >= 256.0 * TRAIT_DROPOUT);
+            *number *= u32::from(f32::from(chance) >= 256.0 * FEATURE_DROPOUT);
         }
     }
 }
@@ -153,21 +152,13 @@ impl Guide for NetworkLearner {
     }
 
     #[inline(always)]
-    fn score_labels(
-        &mut self,
-        _: &State,
-        _: &[Word],
-        link: Link,
-        labels: &[u16],
-        scores: &mut Vec<f32>,
-    ) -> f32 {
-        self.lifted_row = self.network.lifted_row(link);
-        self.network.labels(&self.activity, link, labels, scores)
+    fn score_labels(&mut self, arc: NewArc, scores: &mut Vec<f32>) -> f32 {
+        self.network.labels(&self.activity, arc, scores)
     }
 
     #[inline(always)]
     fn attached(&mut self, words: &[Word], link: Link, label: usize) {
-        let mut numbers = self.network.number(inputs::link_traits(words, link, label));
+        let mut numbers = self.network.number(inputs::link_features(words, link, label));
         Self::drop_out(&mut numbers, &mut self.rng);
         self.events.push(Event::Attached { head: link.head, numbers });
         self.network.sum_link(&mut self.activity, link.head, numbers);
@@ -177,40 +168,28 @@ impl Guide for NetworkLearner {
 impl Learner for NetworkLearner {
     #[inline(always)]
     fn learn_moves(&mut self, scores: [f32; 3], legal: [bool; 3], right: [bool; 3]) {
-        let (mut believed, mut wanted) = (scores, scores);
-        softmax(&mut believed, |step| legal[step]);
-        softmax(&mut wanted, |step| right[step]);
+        let [believed, wanted] =
+            [move_probabilities(scores, legal), move_probabilities(scores, right)];
         for row in 0..3 {
             self.correct(row, believed[row] - wanted[row]);
         }
     }
 
     #[inline(always)]
-    fn learn_label(
-        &mut self,
-        labels: &[u16],
-        scores: &mut [f32],
-        right: usize,
-        lifted: (f32, bool),
-    ) {
-        softmax(scores, |_| true);
-        for (at, (&label, &believed)) in labels.iter().zip(&*scores).enumerate() {
-            self.correct(
-                self.lifted_row + 1 + usize::from(label),
-                believed - f32::from(at == right),
-            );
+    fn learn_label(&mut self, arc: NewArc, scores: &mut [f32], right: usize, lifted: (f32, bool)) {
+        let first = self.network.lifted_row(arc.link);
+        softmax(scores);
+        for (at, (&label, &believed)) in arc.labels.iter().zip(&*scores).enumerate() {
+            self.correct(first + 1 + usize::from(label), believed - f32::from(at == right));
         }
-        let believed = 1.0 / (1.0 + (-lifted.0).exp());
-        self.correct(
-            self.lifted_row,
-            if lifted.1 { LIFTED_WEIGHT * (believed - 1.0) } else { believed },
-        );
+        let believed = sigmoid(lifted.0);
+        self.correct(first, if lifted.1 { LIFTED_WEIGHT * (believed - 1.0) } else { believed });
     }
 
-    /// Going backwards, a dependent's traits get the gradient of just the states that saw them.
+    /// Going backwards, a dependent's features get the gradient of just the states that saw them.
     #[inline(always)]
     fn finish(&mut self, done: f32) {
-        let Self { network, activity, squares: [trait_squares, state_squares, _], .. } = self;
+        let Self { network, activity, squares: [feature_squares, state_squares, _], .. } = self;
         let rate = self.rate * INPUT_RATE;
         // The sums are not needed again, so their memory takes their gradients.
         let gradients = &mut activity.sums[..activity.words.len()];
@@ -227,20 +206,23 @@ impl Learner for NetworkLearner {
                         squares[word][place] += square;
                     }
                     for row in rows {
-                        network.states[row]
-                            .add_scaled(gradient, step(&mut state_squares[row], square, rate));
+                        add_scaled(
+                            &mut network.states[row].0,
+                            step(&mut state_squares[row], square, rate),
+                            &gradient.0,
+                        );
                     }
                 }
                 Event::Scored { .. } => {}
                 Event::Attached { head, numbers } => {
                     let update = (&gradients[head], &squares[head][..HEAD_PLACES]);
-                    update_traits(&mut network.traits, trait_squares, &numbers, update, rate);
+                    update_features(&mut network.features, feature_squares, &numbers, update, rate);
                 }
             }
         }
         for (word, numbers) in activity.words.iter().enumerate() {
             let update = (&gradients[word], &squares[word][..]);
-            update_traits(&mut network.traits, trait_squares, numbers, update, rate);
+            update_features(&mut network.features, feature_squares, numbers, update, rate);
         }
         self.gradients.clear();
         self.rate = (2.0 * (1.0 - done)).min(1.0);
@@ -248,19 +230,19 @@ impl Learner for NetworkLearner {
 }
 
 #[inline(always)]
-fn update_traits(
-    traits: &mut [Floats],
-    trait_squares: &mut [f32],
+fn update_features(
+    features: &mut [Floats],
+    feature_squares: &mut [f32],
     numbers: &[u32],
     (gradients, squares): (&[Floats; PLACES], &[f32]),
     rate: f32,
 ) {
     let square = squares.iter().sum();
     for number in numbers.iter().map(|&number| number as usize).filter(|&number| number != 0) {
-        let step = step(&mut trait_squares[number], square, rate);
+        let step = step(&mut feature_squares[number], square, rate);
         for place in 0..squares.len() {
             if squares[place] > 0.0 {
-                traits[number * PLACES + place].add_scaled(&gradients[place], step);
+                add_scaled(&mut features[number * PLACES + place].0, step, &gradients[place].0);
             }
         }
     }
