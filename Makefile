@@ -33,6 +33,8 @@ lint: $(VENV)/has-dev
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
+	PYTHONPATH=python $(VENV)/bin/lint-imports --no-cache
+	$(VENV)/bin/python .ci/rust-layers.py
 	cargo fmt --version && cargo clippy --version || rustup component add rustfmt clippy
 	cargo fmt --check
 	cargo clippy --locked --all-targets --features python -- -D warnings

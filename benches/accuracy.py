@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 import depboot
-from depboot.model.confidence import right_arcs
+from depboot.columns import right_arcs
 from depboot.progress import Runner
 
 CORE = ("hu", "hi", "fr", "en-2k")
@@ -42,7 +42,7 @@ def raw_files(data: Path, name: str) -> list[Path]:
 def calibration_error(model: depboot.Model, test: depboot.Treebank) -> float:
     """The mean gap between confidence and accuracy, over ten bins of equal width."""
     gold = test.to_corpus()
-    parsed = model.analyse(model.readable(gold), Runner(), scored=True)
+    parsed = model.analyse(model.parser.readable(gold), Runner(), scored=True)
     confidence = model.probabilities(parsed)
     bins = np.minimum(confidence * 10, 9).astype(int)
     return float(np.abs(np.bincount(bins, confidence - right_arcs(gold, parsed))).sum() / len(bins))
@@ -65,7 +65,9 @@ def measure(data: Path, out: Path, name: str, encoder: str | None, threads: int 
         models[parser] = depboot.train(train, dev=dev, parser=parser, threads=threads)
     for kind, model in models.items():
         row[kind] = depboot.evaluate(test, model.parse(test)).percentages()
-        row[kind]["calibration_error"] = None if model.context else calibration_error(model, test)
+        row[kind]["calibration_error"] = (
+            None if model.parser.is_slow else calibration_error(model, test)
+        )
     return row
 
 

@@ -19,8 +19,9 @@ from pathlib import Path
 import numpy as np
 
 from depboot._native import Job, Lda
-from depboot.class_options import LdaOptions
 from depboot.io import read_raw
+from depboot.options.classes import LdaOptions
+from depboot.options.declare import pick
 from depboot.treebank import Treebank
 from depboot.word_classes.contexts import Documents, documents
 
@@ -45,8 +46,11 @@ class Result:
 
 
 def corpus(folder: Path, tokens: int) -> Documents:
-    text = Treebank.concat(read_raw(folder, tokenized=True))
-    return documents([text[: int(np.searchsorted(text.starts, tokens // 2))]], LdaOptions())
+    text = Treebank.concat(read_raw(folder, {"tokenized": True}))
+    return documents(
+        [text[: int(np.searchsorted(text.starts, tokens // 2))]],
+        pick(LdaOptions, {"context": "neighbours"}),
+    )
 
 
 def as_texts(data: Documents) -> list[list[str]]:

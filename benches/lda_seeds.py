@@ -16,8 +16,9 @@ import numpy as np
 
 import depboot
 from depboot._native import Job, Lda
-from depboot.class_options import LdaOptions
 from depboot.io import read_raw
+from depboot.options.classes import LdaOptions
+from depboot.options.declare import pick
 from depboot.word_classes.contexts import documents
 from depboot.word_classes.lda import best_topics
 
@@ -41,9 +42,9 @@ def study(
     def las(model: depboot.Model) -> float:
         return depboot.evaluate(dev, model.parse(dev, threads=threads)).las
 
-    text = depboot.Treebank.concat(read_raw(data / "raw" / language, tokenized=True))
+    text = depboot.Treebank.concat(read_raw(data / "raw" / language, {"tokenized": True}))
     parsed = fit(0).parse(text[: int(np.searchsorted(text.starts, words))], threads=threads)
-    contexts, job = documents([parsed], LdaOptions("governors")), Job(threads)
+    contexts, job = documents([parsed], pick(LdaOptions, {"context": "governors"})), Job(threads)
     scores = defaultdict(list)
     for seed in range(seeds):
         scores["no classes"].append(las(fit(seed)))

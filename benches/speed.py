@@ -103,7 +103,9 @@ class Bench:
         if words < LARGE:
             text = self.text(language, LARGE)
         else:
-            text = depboot.Treebank.concat(read_raw(raw_files(self.data, language), tokenized=True))
+            text = depboot.Treebank.concat(
+                read_raw(raw_files(self.data, language), {"tokenized": True})
+            )
         return text[: int(np.searchsorted(text.starts, words))]
 
     def _file(self, language: str, words: int) -> Path:
@@ -259,7 +261,7 @@ class Bench:
 
     def tools(self) -> Iterator[Row]:
         raw = [*raw_files(self.data, "hi"), "--tokenized", "-o", self.scratch / "classes"]
-        count = sum(block.word_count for block in read_raw(raw[:-3], tokenized=True))
+        count = sum(block.word_count for block in read_raw(raw[:-3], {"tokenized": True}))
         for method in ("exchange", "brown"):
             yield command(f"`classes`, {method}", "classes", *raw, "--method", method, words=count)
         model, text = self.model("hi", "fast"), self.text("hi", LARGE // 6)

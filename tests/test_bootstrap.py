@@ -23,6 +23,11 @@ def bootstrap(**changes):
     return depboot.bootstrap("train.conllu", **OPTIONS | changes)
 
 
+def said(function, **options):
+    function(runner=(heard := Recorder()).runner, **options)
+    return heard.notes
+
+
 def contents(folder, names=MODELS):
     return [(folder / name).read_bytes() for name in names]
 
@@ -80,7 +85,9 @@ depboot.bootstrap("train.conllu", **{OPTIONS | {"output": "again"}}, runner=prog
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL
     assert not list(here.glob("again/*.*[nt]"))
     # Damage to a kept stage only means that it is done again.
-    next(here.glob("again/work/taught-*")).write_bytes(b"cut")
+    max(here.glob("again/work/*.stage"), key=lambda path: path.stat().st_mtime_ns).write_bytes(
+        b"cut"
+    )
     heard = Recorder()
     bootstrap(output="again", runner=heard.runner)
     assert "Student" in heard.titles and "Baseline" not in heard.titles
@@ -97,7 +104,7 @@ def test_a_finished_run_is_not_replaced_unasked(here, original, changed):
     assert contents(here / "run") == contents(original / "run")
 
 
-def test_stale_work_is_not_reused(here, original):
+def test_an_interrupted_overwrite_keeps_the_old_run_and_its_work_is_not_reused(here, original):
     class Stopper(Listener):
         def task(self, title):
             if title == "Student":
@@ -106,9 +113,12 @@ def test_stale_work_is_not_reused(here, original):
 
     with pytest.raises(KeyboardInterrupt):
         bootstrap(seed=1, overwrite=True, runner=Runner(1, Stopper()))
-    assert list(here.glob("run/work/*.stage"))
-    bootstrap()
     assert contents(here / "run") == contents(original / "run")
+    assert "already holds" in said(bootstrap)[-1]
+    assert list(here.glob("run/work/*.stage"))
+    bootstrap(overwrite=True)
+    assert contents(here / "run") == contents(original / "run")
+    assert not list(here.glob("run/work/*"))
 
 
 def test_two_runs_cannot_share_a_folder(here):
@@ -139,6 +149,7 @@ def test_a_function_as_encoder_is_needed_only_by_the_teacher(here):
     assert teacher.parse(dev).to_conllu() == run.teacher.parse(dev).to_conllu()
     for name in MODELS:
         assert_trees(depboot.load(here / "encoded" / name).parse(dev))
+    assert bootstrap(encoder=encoder, parser="transition", output=None).teacher.kind == "neural"
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ import pytest
 import depboot
 from depboot import Classes, DepbootError, Treebank
 from depboot._native import Job, WordClasses, WordCounts
-from depboot.class_options import LdaOptions
 from depboot.cli import main
+from depboot.options.classes import LdaOptions
+from depboot.options.declare import pick
 from depboot.progress import Listener, Runner
 from depboot.word_classes.contexts import documents
 
@@ -116,7 +117,9 @@ def test_tiny_texts_and_odd_words_come_back_from_a_file(tmp_path, method, words,
 )
 def test_contexts(tmp_path, options, min_count, sizes, terms):
     trees = conllu(tmp_path, "A D 2 .9, b N 3 .9, c V 0 .2", "d V 0 .9, a D 3 .4, b N 1 .5")
-    data = documents([trees[:1], trees[1:]], LdaOptions(**options), min_count)
+    data = documents(
+        [trees[:1], trees[1:]], pick(LdaOptions, {"context": "neighbours"} | options), min_count
+    )
     lengths = Counter(data.documents.tolist())
     owners = zip(data.words, data.document_of_word.tolist(), strict=True)
     assert {word: lengths[at] for word, at in owners if at >= 0} == sizes
@@ -132,7 +135,7 @@ def test_limits_on_text_and_vocabulary(planted):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "kmeans"}, "Choose from exchange, brown, lda"),
+        ({"method": "kmeans"}, "Choose from: exchange, brown, lda"),
         ({"method": "lda", "context": "governors"}, "needs trees"),
         ({"method": "lda", "backoff": 100}, "no tags"),
         ({"method": "lda", "min_confidence": 0.5}, "filters arcs"),

@@ -76,3 +76,25 @@ def test_a_closed_pipe_ends_quietly(dev, tmp_path):
     with subprocess.Popen([*DEPBOOT, "convert", path], **pipes) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("arguments", [["show"], ["audit", "--parser", "transition"]])
+def test_a_redirected_stream_gets_utf_8_whatever_the_system_says(few_trees, tmp_path, arguments):
+    few_trees[:20].write(path := tmp_path / "trees.conllu")
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run(
+        [*DEPBOOT, *arguments, path], env=legacy, capture_output=True, check=True
+    )
+    assert "ı" in result.stdout.decode()
+
+
+def test_info_tells_what_a_pipe_holds(model_file, cases):
+    classes = b"# depboot classes, format 1, method lda\n3\tword\t5\n"
+    given = {
+        "parser": model_file.read_bytes(),
+        "method": classes,
+        "format": (cases / "clean.conllu").read_bytes(),
+    }
+    for fact, data in given.items():
+        result = subprocess.run([*DEPBOOT, "info", "-", "--json"], input=data, capture_output=True)
+        assert json.loads(result.stdout)[fact] in ("transition", "lda", "conllu")

@@ -10,7 +10,6 @@ import pytest
 import depboot
 from depboot import DepbootError
 from depboot.cluster import spread
-from depboot.model.file import to_bytes
 from depboot.progress import Listener, Runner
 from support import bare, names_in, posix, write_text
 
@@ -69,8 +68,14 @@ def test_a_workers_error_reaches_the_user(client, model_of, few_dev, tmp_path):
     assert names_in(tmp_path) == ["words.conllu"] and not our_plugins(client)
 
 
+def test_a_worker_with_another_version_is_refused(client, model_of, cases, tmp_path, monkeypatch):
+    monkeypatch.setattr("depboot.__version__", "0.0.1")
+    with pytest.raises(DepbootError, match=r"has depboot \S+, and this machine depboot 0.0.1"):
+        depboot.parse(model_of("graph"), cases / "clean.conllu", tmp_path / "out", client=client)
+
+
 def test_bootstrap_teaches_the_same(client, train, dev, monkeypatch):
-    monkeypatch.setattr("depboot.bootstrapping.teach._KEPT_AT_ONCE", 200)
+    monkeypatch.setattr("depboot.bootstrapping.strategies.labellers._BLOCK_WORDS", 200)
     options = {"dev": dev[:20], "raw": train[2000:2060], "epochs": 2}
 
     def tasks_done():
@@ -80,7 +85,7 @@ def test_bootstrap_teaches_the_same(client, train, dev, monkeypatch):
     alone, shared = (depboot.bootstrap(train[:20], client=one, **options) for one in (None, client))
     assert tasks_done() > before + 2
     assert alone.results["steps"] == shared.results["steps"]
-    assert to_bytes(alone.model) == to_bytes(shared.model)
+    assert alone.model.to_bytes() == shared.model.to_bytes()
 
 
 @posix

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -87,6 +88,7 @@ def test_a_full_disk_leaves_the_old_file(model_file, few_dev, tmp_path, name):
         "suggest model trees.conllu -n 1 -o trees.conllu",
         "suggest model other.conllu -n 1 --exclude trees.conllu -o trees.conllu",
         "ensemble model model -o model",
+        "train trees.conllu --init model -o model",
     ],
 )
 def test_no_input_is_overwritten(refusal, model_file, few_dev, tmp_path, monkeypatch, arguments):
@@ -123,3 +125,53 @@ def test_too_many_labels_are_refused(refusal, tmp_path):
     rows = (f"1\tword\t_\t_\t_\t_\t0\tlabel{n}\t_\t_\n\n" for n in range(limits.LABELS + 1))
     (trees := tmp_path / "trees.conllu").write_text("".join(rows))
     assert "2,001 different labels" in refusal("train", trees, "-o", tmp_path / "model")
+
+
+def test_the_next_run_removes_a_killed_ones_draft_but_not_a_live_ones(
+    command, few_trees, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    few_trees.write("trees.conllu")
+    arguments = ["train", "trees.conllu", "-o", "model", "--threads", "1", "--epochs"]
+    with subprocess.Popen([*DEPBOOT, *arguments, "2000"], stderr=subprocess.PIPE) as process:
+        process.stderr.readline()
+        command(*arguments, 1)
+        drafts = list(tmp_path.glob(".*.part"))
+        process.kill()
+    assert len(drafts) == 1 and drafts[0].exists()
+    command(*arguments, 1)
+    assert sorted(names_in(tmp_path)) == ["model", "trees.conllu"]
+
+
+def test_ctrl_c_stops_parallel_trainings(few_trees, train):
+    sent = []
+
+    class Impatient(Listener):
+        @contextmanager
+        def task(self, title):
+            def progress(fraction):
+                if title == "Baseline" and fraction > 0.001 and not sent:
+                    sent.append(time.process_time())
+                    os.kill(os.getpid(), signal.SIGINT)
+
+            yield progress
+
+    heed_ctrl_c()
+    # As the handler of polars does, this makes the system resume a wait after the signal.
+    signal.siginterrupt(signal.SIGINT, False)
+    with pytest.raises(KeyboardInterrupt):
+        depboot.bootstrap(
+            few_trees, raw=train[2000:2050], epochs=2000, runner=Runner(2, Impatient())
+        )
+    assert time.process_time() - sent[0] < 2
+
+
+def test_ctrl_c_ends_a_wait_for_standard_input(cases):
+    heed_ctrl_c()
+    path = str(cases / "clean.conllu")
+    code = f"import depboot; depboot.read({path!r}); print(flush=True); depboot.read('-')"
+    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1, stderr=-1) as process:
+        process.stdout.readline()
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == -signal.SIGINT

@@ -12,8 +12,12 @@ import pytest
 
 import depboot
 from depboot import DepbootError, Model
-from depboot.model.file import from_bytes, to_bytes
+from depboot.files.stream import Drained
 from support import PARSERS, posix
+
+
+def from_bytes(data):
+    return depboot.load(Drained("the data", data))
 
 
 def with_manifest(data, change):
@@ -33,7 +37,7 @@ def test_files_and_pickles_give_the_same_model(any_model, few_dev, tmp_path):
     expected = any_model.parse(few_dev, confidence=True).to_conllu()
     for copy in (depboot.load(path), pickle.loads(pickle.dumps(any_model))):
         assert copy.parse(few_dev, confidence=True).to_conllu() == expected
-        assert to_bytes(copy) == path.read_bytes()
+        assert copy.to_bytes() == path.read_bytes()
 
 
 def test_info(command, any_model, tmp_path):
@@ -70,7 +74,7 @@ def test_other_things_in_place_of_a_model(refusal, model_file, cases):
 
 
 def test_damage_is_refused_or_harmless(model_of):
-    data, chance = to_bytes(model_of("neural")), random.Random(0)
+    data, chance = model_of("neural").to_bytes(), random.Random(0)
     for _ in range(150):
         # The archive's own records lie at its two ends.
         at = chance.choice([chance.randrange(len(data)), chance.randrange(-400, 60) % len(data)])
@@ -79,7 +83,7 @@ def test_damage_is_refused_or_harmless(model_of):
             model = from_bytes(damaged)
         except DepbootError:
             continue
-        assert to_bytes(model) == data
+        assert model.to_bytes() == data
 
 
 def places_in(value, path=()):
@@ -91,8 +95,8 @@ def places_in(value, path=()):
 
 def test_an_edited_manifest_is_refused_or_works(cases):
     model = depboot.train(cases / "clean.conllu", dev=cases / "two-roots.conllu", parser="graph")
-    data = to_bytes(depboot.ensemble([model]))
-    for whole in (to_bytes(model), data):
+    data = depboot.ensemble([model]).to_bytes()
+    for whole in (model.to_bytes(), data):
         manifest = json.loads(zipfile.ZipFile(io.BytesIO(whole)).read("depboot.json"))
         for *path, last in places_in(manifest):
             for value in (None, "Tagger", [], {}, -1):
@@ -124,3 +128,11 @@ def test_threads_may_share_a_model(any_model, few_dev):
     with ThreadPoolExecutor(3) as pool:
         parses = pool.map(any_model.parse, [few_dev] * 3)
         assert {one.to_conllu() for one in parses} == {any_model.parse(few_dev).to_conllu()}
+
+
+def test_a_newer_part_asks_for_an_upgrade(model_file):
+    def newer(manifest):
+        manifest["model"]["parser"]["tagger"]["part"] = "tagger/99"
+
+    with pytest.raises(DepbootError, match="tagger is from a newer depboot"):
+        from_bytes(with_manifest(model_file.read_bytes(), newer))

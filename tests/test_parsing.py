@@ -11,7 +11,7 @@ import pytest
 import depboot
 from depboot import DepbootError, Treebank
 from depboot._native import UNKNOWN
-from support import PARSERS, assert_trees, bare, sentences_of, write_text
+from support import PARSERS, assert_trees, bare, quick, sentences_of, write_text
 
 TAGS, ARCS = ["lemma", "upos", "xpos", "feats"], ["head", "deprel"]
 
@@ -148,7 +148,7 @@ def test_the_ensemble_command(command, model_file, cases, tmp_path):
 
 
 def test_stream_is_lazy_and_equals_parse(model_of, dev, monkeypatch, tmp_path):
-    monkeypatch.setattr("depboot.model.pipeline._STREAM_WORDS", 1000)
+    monkeypatch.setattr("depboot.model.core._STREAM_WORDS", 1000)
     model, sentences = model_of("transition"), iter(sentences_of(dev))
     blocks = model.stream(sentences, confidence=True)
     first = next(blocks)
@@ -179,3 +179,80 @@ def test_without_vector_instructions(model_of, few_dev, tmp_path):
         ours = model_of(parser).parse(few_dev).words[TAGS + ARCS].rows()
         same = np.mean([one == other for one, other in zip(ours, theirs, strict=True)])
         assert same >= (0.95 if parser == "neural" else 1)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Le chien aboie.", "Les chats dorment."],
+        ["Le chien aboie ."],
+        ["Hello.", "Good bye!"],
+        ["the dog barks", "cats sleep all day"],
+        ["我喜欢猫。", "他喜欢狗。"],
+    ],
+)
+def test_a_list_of_texts_is_not_taken_for_words(model_of, texts):
+    with pytest.raises(DepbootError, match=r"seem to be texts.*model.parse\(text\)"):
+        model_of("transition").parse(texts)
+    assert model_of("transition").parse([texts]).word_count == len(texts)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["10 000"],
+        ["1 000 000", "euros"],
+        ["z. B.", "so"],
+        ["học sinh", "Hà Nội", "."],
+        ["好", "。"],
+    ],
+)
+def test_a_word_may_hold_a_space(model_of, words):
+    assert model_of("transition").parse(words).words["form"].to_list() == words
+
+
+def test_a_weak_first_member_does_not_spoil_the_tags(model_of, few_trees, few_dev):
+    weak, good = depboot.train(few_trees[:1], **quick("transition")), model_of("graph")
+    voted = depboot.ensemble([weak, good, good, good]).parse(few_dev)
+    assert voted.words["upos", "xpos", "feats"].equals(
+        good.parse(few_dev).words["upos", "xpos", "feats"]
+    )
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.csv", "OUT.JSON.gz", "out.jsonl", "out.xlsx"])
+def test_conll_is_not_written_under_a_tables_name(
+    command, refusal, model_file, cases, tmp_path, name
+):
+    for arguments in (["parse", model_file], ["convert"]):
+        arguments += [cases / "clean.conllu", "-o", tmp_path / name]
+        assert "--to" in refusal(*arguments) and not (tmp_path / name).exists()
+    command(*arguments, "--to", "conllu")
+    assert len(depboot.read(tmp_path / name, format="conllu")) == 3
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.tsv", "in.json"])
+def test_a_table_is_not_parsed_as_prose(command, refusal, model_file, cases, tmp_path, name):
+    (path := tmp_path / name).write_text("id,text\n1,Gulls follow.\n")
+    assert "seems to be a table" in refusal("parse", model_file, path)
+    assert "Gulls" in command("parse", model_file, path, "--format", "text")
+    path.write_bytes((cases / "clean.conllu").read_bytes())
+    assert command("parse", model_file, path) == command(
+        "parse", model_file, cases / "clean.conllu"
+    )
+
+
+def test_a_last_comment_stays_after_its_sentence(command, model_file, cases, tmp_path):
+    text = (cases / "clean.conllu").read_text("utf-8") + "# the end\n"
+    (path := tmp_path / "in.conllu").write_text(text, "utf-8")
+    assert command("convert", path) == text
+    assert command("parse", model_file, path).endswith("\n\n# the end\n")
+    assert "\n\n# the end\n#" in Treebank.concat([depboot.read(path)] * 2).to_conllu()
+
+
+def test_conllx_has_the_coarse_tag_where_there_is_no_fine_one(command, few_trees, tmp_path):
+    trees = few_trees[:20].with_analysis(few_trees[:20].to_corpus(["upos", "head", "deprel"]))
+    trees.write(path := tmp_path / "trees.conllx")
+    depboot.train(trees, **quick("transition")).save(model := tmp_path / "model")
+    for text in (path.read_text("utf-8"), command("parse", model, path)):
+        rows = [line.split("\t") for line in text.split("\n") if line]
+        assert len(rows) == trees.word_count and all(row[3] == row[4] != "_" for row in rows)

@@ -80,10 +80,11 @@ def test_bootstrap_keeps_a_teacher_and_students_that_need_no_encoder(tmp_path, t
     options = {"raw": train[150:400], "dev": dev[:60], "epochs": 2, "output": tmp_path}
     run = depboot.bootstrap(train[:150], encoder=SMALL, budget=0.01, **options)
     assert 0 < run.results["facts"]["taught_words"] <= train[150:400].word_count
-    assert run.model.context is None
-    assert run.fast.context is None
+    assert run.model.parser.encoder is None
+    assert not run.fast.parser.is_slow
     again = depboot.load(tmp_path / "teacher.depboot")
-    assert again.context.encoder.name == SMALL
+    assert again.parser.encoder.function.name == SMALL
+    assert again.parser.encoder.function.fingerprint
     assert again.parse(dev[:20]).to_conllu() == run.teacher.parse(dev[:20]).to_conllu()
 
 

@@ -175,7 +175,7 @@ def test_limits(read, tmp_path, monkeypatch):
         read(row(1) + "\n" + "".join(map(row, range(1, most + 2))))
     with pytest.raises(DepbootError, match=r"line 2: .*5,000 words"):
         read("a\n" + "w " * (most + 1), "long.txt", tokenized=True)
-    raw = Treebank.concat(read_raw(tmp_path / "long.txt", tokenized=True))
+    raw = Treebank.concat(read_raw(tmp_path / "long.txt", {"tokenized": True}))
     assert raw.lengths.tolist() == [1, most + 1]
     labels = "".join(f"1\tw\t_\t_\t_\t_\t0\tr{n}\t_\t_\n\n" for n in range(limits.LABELS + 1))
     with pytest.raises(DepbootError, match="2,001 different labels"):
@@ -207,13 +207,13 @@ def test_raw_sources(tmp_path, cases, dev):
     (tmp_path / "sub" / "d.txt.gz").write_bytes(gzip.compress(b"f"))
     (tmp_path / ".hidden").write_bytes(b"\xff")
     sources = [tmp_path, cases / "clean.conllu", dev[:2]]
-    blocks = list(read_raw(sources, tokenized=True, text_column="body"))
+    blocks = list(read_raw(sources, {"tokenized": True, "text_column": "body"}))
     assert sentences_of(blocks)[:5] == [["a", "10\xa0000"], ["b"], ["c"], ["d", "e"], ["f"]]
     assert len(Treebank.concat(blocks)) == 5 + 3 + 2
     assert Treebank.concat(blocks).words["upos"].is_null().all()
     for name in "b.jsonl", "c[1].parquet":
         with pytest.raises(DepbootError, match=r"--text-column \(found: body\)"):
-            list(read_raw(tmp_path / name, tokenized=True))
+            list(read_raw(tmp_path / name, {"tokenized": True}))
 
 
 def test_broken_json_names_its_line(read):

@@ -11,16 +11,19 @@ import pytest
 
 import depboot
 from depboot._native import UNKNOWN
-from depboot.bootstrapping import Study, selection
-from depboot.bootstrapping.folder import Folder
-from depboot.bootstrapping.material import Material, Sources
-from depboot.bootstrapping.pool import Offer, parsed_blocks
-from depboot.bootstrapping.strategies import STRATEGIES
+from depboot.bootstrapping import Plan, Setup
+from depboot.bootstrapping.raw import Texts
+from depboot.bootstrapping.strategies import selection
+from depboot.bootstrapping.strategies.named import STRATEGIES
+from depboot.bootstrapping.strategies.pool import Labelling, Ranking
+from depboot.cache import Cache
 from depboot.cli import main
 from depboot.errors import DepbootError
-from depboot.model.file import to_bytes
+from depboot.options.declare import pick
+from depboot.options.reading import RawReading
+from depboot.options.training import TrainingOptions
+from depboot.parsers import Graph
 from depboot.progress import Listener, Runner
-from depboot.training import Recipe, Split
 from depboot.training.labels import reduce_labels
 
 
@@ -29,17 +32,28 @@ def small(train, dev):
     return {"treebank": train[:60], "dev": dev[:40], "raw": train[100:400], "epochs": 2}
 
 
+def set_up(small, cache, threads=1, **options):
+    trees, texts = (
+        (small["treebank"], small["dev"], None),
+        Texts([small["raw"]], (), pick(RawReading, {})),
+    )
+    options = pick(TrainingOptions, {"epochs": 2} | options)
+    return Setup.of(trees, texts, depboot.Loop(), options, cache, Runner(threads))
+
+
 @pytest.fixture(scope="module")
-def shared(small):
-    runner, recipe = Runner(1), Recipe("transition", settings={"epochs": 2})
-    split = Split.of(small["treebank"], small["dev"], recipe, runner)
-    material = Material(Sources([small["raw"]]), split, None, Folder(), runner)
-    return Study(split, recipe, material, Folder(), runner)
+def cache():
+    return Cache()
 
 
 @pytest.fixture
-def study(shared):
-    return replace(shared, steps=[])
+def setup(small, cache):
+    return set_up(small, cache)
+
+
+@pytest.fixture
+def baseline(setup):
+    return Labelling(setup, setup.trainer.fit(setup.baseline_plan()))
 
 
 def trees(tmp_path, *rows):
@@ -82,60 +96,59 @@ def test_label_reduction_keeps_the_commonest(tmp_path):
     assert reduced.column("deprel").to_list() == ["ROOT", "A-B", "A-B", "nmod", "-x", None]
 
 
-def test_agreed_sentences_get_the_same_tree_from_both(study):
-    models = [study.baseline().model, study.fit("graph", study.learner(parser="graph"))]
-    drawn, tally = Offer(study, models, selection.Agreed()).draw(10_000, [])
-    pool = depboot.Treebank.from_corpus(study.pool)
-    ours, theirs = (model.parse(pool).words for model in models)
+def test_agreed_sentences_get_the_same_tree_from_both(setup):
+    plans = setup.baseline_plan(), Plan("graph", setup.recipe.for_parser(Graph))
+    parsers = [setup.trainer.fit(plan) for plan in plans]
+    ranking = Ranking(setup, [Labelling(setup, one) for one in parsers], selection.Agreed())
+    drawn, places, tally = ranking.draw(10_000, [])
+    pool = depboot.Treebank.from_corpus(setup.raw.pool)
+    ours, theirs = (depboot.Model(parser).parse(pool).words for parser in parsers)
     same = ours.with_columns(
         same=(ours["head"] == theirs["head"]) & (ours["deprel"] == theirs["deprel"])
     )
     agreed = same.group_by("sentence", maintain_order=True).agg(pl.col("same").all())["same"]
-    assert tally["places"] == agreed.arg_true().to_list()
+    assert places == agreed.arg_true().to_list()
     assert 0 < len(drawn) == tally["agreed_sentences"] < len(pool)
 
 
-def test_scores_draw_the_best_that_are_left(study):
-    offer = Offer(study, [study.baseline().model], lambda batch: batch.trees.lengths)
-    first, tally = offer.draw(5, [])
-    second, _ = offer.draw(5, tally["places"])
-    longest = np.sort(study.pool.lengths())[::-1]
+def test_scores_draw_the_best_that_are_left(setup, baseline):
+    ranking = Ranking(setup, [baseline], lambda batch: batch.trees.lengths)
+    first, places, _ = ranking.draw(5, [])
+    second, *_ = ranking.draw(5, places)
+    longest = np.sort(setup.raw.pool.lengths())[::-1]
     assert sorted(first.lengths(), reverse=True) == longest[:5].tolist()
     assert sorted(second.lengths(), reverse=True) == longest[5:10].tolist()
 
 
-def test_partial_trees_hold_only_the_confident_arcs(study):
-    model = study.baseline().model
-    drawn, _ = Offer(study, [model], selection.ConfidentArcs(0.6)).draw(10_000, [])
-    confidence = np.concatenate([sure for _, sure in parsed_blocks(study, model)])
+def test_partial_trees_hold_only_the_confident_arcs(setup, baseline):
+    drawn, *_ = Ranking(setup, [baseline], selection.ConfidentArcs(0.6)).draw(10_000, [])
+    confidence = np.concatenate([sure for _, sure in baseline.blocks(setup)])
     known = drawn.heads() != UNKNOWN
     assert 0 < known.sum() == (confidence >= 0.6).sum() < len(known)
     assert np.array_equal(known, drawn.column("deprel")[0] != UNKNOWN)
 
 
-def test_a_keep_of_the_wrong_shape_is_explained(study):
+def test_a_keep_of_the_wrong_shape_is_explained(setup, baseline):
     with pytest.raises(DepbootError, match="for each of the"):
-        Offer(study, [study.baseline().model], lambda batch: [True]).draw(5, [])
+        Ranking(setup, [baseline], lambda batch: [True]).draw(5, [])
 
 
 @pytest.mark.parametrize("name", list(STRATEGIES)[1:8])
-def test_every_loop_adds_sentences_and_never_loses_on_dev(study, name):
+def test_every_loop_adds_sentences_and_never_loses_on_dev(setup, name):
     threshold = {"threshold": 0.5} if name == "confident-arcs" else {}
-    outcome = depboot.strategy(name, step=3, iterations=2, **threshold).run(study)
-    assert [step["added"] for step in study.steps if "iteration" in step] == [0, 3, 6]
+    outcome = depboot.strategy(name, step=3, iterations=2, **threshold).run(setup)
+    assert [step["added"] for step in setup.steps if "iteration" in step] == [0, 3, 6]
     assert outcome.facts["selected"][name]["sentences"] == 6
-    assert outcome.best.las == max(step["dev"]["LAS"] for step in study.steps)
+    assert outcome.best.las == max(step["dev"]["LAS"] for step in setup.steps)
 
 
-def test_a_loop_stops_by_itself_and_the_same_on_more_threads(study, tmp_path):
-    (tmp_path / "work").mkdir()
-    loop, wide = depboot.Loop(step=2, classes=None), replace(study, runner=Runner(3), steps=[])
-    wide.folder = Folder(tmp_path)
-    one, three = loop.run(study), loop.run(wide)
-    resumed = loop.run(replace(wide, steps=[]))
-    assert study.steps[-1]["iteration"] == int(one.contender.name.split()[1]) + 6
-    assert (study.steps, one.facts) == (wide.steps, three.facts)
-    assert len({to_bytes(each.contender.model) for each in (one, three, resumed)}) == 1
+def test_a_loop_stops_by_itself_and_the_same_on_more_threads(setup, small, tmp_path):
+    loop, wide = depboot.Loop(step=2, classes=None), set_up(small, Cache(tmp_path), threads=3)
+    one, three = loop.run(setup), loop.run(wide)
+    resumed = loop.run(set_up(small, Cache(tmp_path), threads=3))
+    assert setup.steps[-1]["iteration"] == int(one.contender.name.split()[1]) + 6
+    assert (setup.steps, one.facts) == (wide.steps, three.facts)
+    assert len({each.contender.parser.core.to_bytes() for each in (one, three, resumed)}) == 1
 
 
 @pytest.mark.parametrize(
@@ -145,17 +158,17 @@ def test_a_loop_stops_by_itself_and_the_same_on_more_threads(study, tmp_path):
         {"word_classes": "lda", "lda_iterations": 5, "lda_min_confidence": 0.3, "lda_backoff": 2},
     ],
 )
-def test_classes_come_from_the_raw_text(study, options):
-    outcome = depboot.strategy("classes", class_count=8, **options).run(study)
-    found = outcome.contender.model.classes.lookup(study.pool.column("form")[1])
+def test_classes_come_from_the_raw_text(setup, options):
+    outcome = depboot.strategy("classes", class_count=8, **options).run(setup)
+    found = outcome.contender.parser.classes.lookup(setup.raw.pool.column("form")[1])
     assert 2 <= len(set(found[:, 0].tolist()) - {0}) <= 8
 
 
-def test_the_guesser_learns_from_its_surest_guesses(study):
-    outcome = depboot.strategy("label-first", margin=0.5).run(study)
+def test_the_guesser_learns_from_its_surest_guesses(setup):
+    outcome = depboot.strategy("label-first", margin=0.5).run(setup)
     (_, plain, taught) = outcome.gains[-1]
-    assert 0 < (taught.recipe.guesses.column("deprel")[0] != UNKNOWN).mean() < 1
-    assert plain.model.guesser.to_bytes() != taught.model.guesser.to_bytes()
+    assert 0 < (taught.plan.recipe.guessed_labels.column("deprel")[0] != UNKNOWN).mean() < 1
+    assert plain.parser.guesser.to_bytes() != taught.parser.guesser.to_bytes()
 
 
 def test_the_oracle_is_scored_but_not_kept(small, held_out):
@@ -166,14 +179,14 @@ def test_the_oracle_is_scored_but_not_kept(small, held_out):
     assert run.model is run.baseline
 
 
-def test_the_example_runs_with_a_neural_learner(study):
+def test_the_example_runs_with_a_neural_learner(small, cache):
     example = runpy.run_path(Path(__file__).parents[1] / "examples" / "custom_strategy.py")
-    neural = replace(study, recipe=Recipe("neural", settings={"epochs": 1}))
+    neural = set_up(small, cache, parser="neural", epochs=1)
     loop = replace(example["strategy"], labellers=["graph"], step=5, iterations=1, classes=None)
     contender = loop.run(neural).contender
-    assert contender.model.kind == "neural"
-    assert len(contender.silver) == 5
-    assert contender.silver.lengths().min() >= 10
+    assert contender.parser.name == "neural"
+    assert len(contender.plan.others[0].trees) == 5
+    assert contender.plan.others[0].trees.lengths().min() >= 10
 
 
 class Watch(Listener):
@@ -200,7 +213,7 @@ def test_a_killed_loop_resumes_to_the_same_result(small, tmp_path):
         run(tmp_path, Watch("Iteration 4"))
     resumed = run(tmp_path, watch := Watch())
     assert "Iteration 1: the graph labeller" not in watch.titles
-    assert to_bytes(resumed.model) == to_bytes(whole.model)
+    assert resumed.model.to_bytes() == whole.model.to_bytes()
     for part in ("steps", "facts"):
         assert resumed.results[part] == whole.results[part]
 

@@ -8,7 +8,6 @@ import pytest
 import depboot
 from depboot import DepbootError
 from depboot._native import UNKNOWN
-from depboot.model.file import to_bytes
 from support import PARSERS, Recorder, assert_trees, bare, quick
 
 
@@ -26,9 +25,11 @@ def test_each_parser_learns(model_of, few_dev, parser):
 
 @pytest.mark.parametrize("parser", PARSERS)
 def test_the_seed_alone_decides_the_bytes(model_of, parser):
-    first = to_bytes(model_of(parser))
-    assert to_bytes(model_of(parser, threads=2)) == first
-    assert model_of(parser, seed=1).parser.to_bytes() != model_of(parser).parser.to_bytes()
+    first = model_of(parser).to_bytes()
+    assert model_of(parser, threads=2).to_bytes() == first
+    assert (
+        model_of(parser, seed=1).parser.core.to_bytes() != model_of(parser).parser.core.to_bytes()
+    )
 
 
 @pytest.mark.parametrize("parser", PARSERS)
@@ -85,7 +86,7 @@ def test_from_the_command_line(command, model_of, few_trees, few_dev, tmp_path, 
 def test_init_keeps_what_the_model_knew(model_of, train, few_dev):
     start, more = model_of("neural", epochs=20), train[5:400:10]
     continued = depboot.train(more, dev=few_dev, init=start, epochs=2)
-    assert continued.parser.to_bytes() != start.parser.to_bytes()
+    assert continued.parser.core.to_bytes() != start.parser.core.to_bytes()
     assert las(continued, few_dev) > las(start, few_dev) - 3
     assert las(continued, few_dev) > las(depboot.train(more, epochs=2), few_dev) + 10
     with pytest.raises(DepbootError, match="the model decides --parser"):
@@ -162,3 +163,18 @@ def test_ordinary_mistakes(refusal, few_dev, tmp_path, monkeypatch, arguments, m
     before = set(tmp_path.iterdir())
     assert message in refusal("train", *arguments.split(), "-o", "model.depboot")
     assert set(tmp_path.iterdir()) == before
+
+
+def test_a_short_training_writes_the_perceptrons_tags(model_of, few_dev, tmp_path):
+    model_of("neural", epochs=1).save(path := tmp_path / "model")
+    upos = depboot.evaluate(few_dev, depboot.load(path).parse(few_dev)).upos
+    assert upos > model_of("transition").about["dev_scores"]["UPOS"] - 1
+
+
+def test_epochs_scale_a_gentle_stage_and_do_not_replace_it(model_of, few_trees):
+    # The default for so few words is 150, and a continued model gets a share of that.
+    plain, same, less = (
+        depboot.train(few_trees[:5], init=model_of("neural"), epochs=epochs).to_bytes()
+        for epochs in (None, 150, 45)
+    )
+    assert plain == same != less

@@ -13,7 +13,7 @@ import pytest
 
 import depboot
 from depboot import DepbootError, Treebank
-from depboot.io import atomic, refuse_overwrite
+from depboot.files import atomic, refuse_overwrite
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, links and pipes")
 

@@ -7,15 +7,15 @@ Turkish" (LREC 2020); Apache License 2.0.
 import os
 from dataclasses import replace
 from importlib import metadata
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Unpack
 
 from depboot.errors import DepbootError
 from depboot.io import read
-from depboot.progress import Runner
+from depboot.options.declare import takes
+from depboot.options.reading import Running, Seeding
+from depboot.runs.bootstrap import bootstrap
+from depboot.runs.run import Run
 from depboot.treebank import Treebank
-
-if TYPE_CHECKING:
-    from depboot.runs import Run
 
 _SPLITS = {"train": range(8), "dev": [8], "test": [9]}
 """The treebank's own split, by the last digit of a sentence's place in its file."""
@@ -40,16 +40,17 @@ def turkish(
     return replace(Treebank.concat(parts), source=f"Turkish Web Treebank ({split})")
 
 
+class _Options(Seeding, Running): ...
+
+
+@takes
 def demo(
     output: str | os.PathLike[str] | None = None,
     *,
     overwrite: bool = False,
-    seed: int = 0,
-    runner: Runner | None = None,
-) -> "Run":
+    **options: Unpack[_Options],
+) -> Run:
     """Bootstraps from every tenth training tree, with the words of the others as raw text."""
-    from depboot.runs import bootstrap
-
     whole = turkish("train")
     raw = whole.select([index for index in range(len(whole)) if index % 10])
     return bootstrap(
@@ -59,6 +60,5 @@ def demo(
         test=turkish("test"),
         output=output,
         overwrite=overwrite,
-        seed=seed,
-        runner=runner,
+        **options,
     )

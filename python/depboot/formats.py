@@ -6,5 +6,5 @@ ConllFormat: TypeAlias = Literal["conllu", "conllup", "conllx", "conll09"]
 Format: TypeAlias = Literal[ConllFormat, "text", "jsonl", "parquet"]
 Pos: TypeAlias = Literal["coarse", "fine"]
 """Which tag the single POS column of CoNLL-2009 stands for: UPOS or XPOS."""
-Side: TypeAlias = Literal["gold", "predicted"]
+ColumnSide: TypeAlias = Literal["gold", "predicted"]
 """CoNLL-2009 has its lemma, tag, features, head and label twice."""

@@ -1,70 +1,61 @@
 """`parse`: from file to file, in flat memory."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 
 from depboot.cluster import Cluster, connected, spread
-from depboot.formats import ConllFormat, Format
-from depboot.io import Location, read_blocks, refuse_overwrite, write_blocks
-from depboot.model import Keep, Model, load
+from depboot.files import Location, refuse_overwrite
+from depboot.io import read_blocks
+from depboot.model import Model, load
+from depboot.options.declare import pick, takes
+from depboot.options.reading import Keep, Parsing, Reading, Running, runner_of
+from depboot.options.training import PathLike
 from depboot.progress import Runner
 from depboot.treebank import Treebank
+from depboot.treebank.writing import write_blocks
 
 _PIECE_WORDS = 50_000
+_TOO_FAST_TO_CUT = 1_000_000
+"""Words a second, at which cutting blocks would cost more than sharing them out gains."""
 
 
+class _Options(Parsing, Running): ...
+
+
+@takes
 def parse(
-    model: Model | str | os.PathLike[str],
+    model: Model | PathLike,
     input: Location,
     output: Location = None,
     *,
-    keep: Keep | Iterable[Keep] = (),
-    confidence: bool = False,
-    to: ConllFormat | None = None,
-    format: Format | None = None,
-    encoding: str = "utf-8",
-    tokenized: bool = False,
-    presegmented: bool = False,
-    text_column: str = "text",
     client: Cluster | None = None,
-    threads: int | None = None,
-    runner: Runner | None = None,
+    **options: Unpack[_Options],
 ) -> None:
-    """Parses a file of any size. `Model.parse` and `read` describe most options.
+    """Parses a file of any size.
 
     Args:
         client: A Dask client or the address of a scheduler, whose workers do the parsing.
     """
-    runner = runner or Runner(threads)
     refuse_overwrite(output, input)
     if not isinstance(model, Model):
         refuse_overwrite(output, model)
         model = load(model)
-    kept = [keep] if isinstance(keep, str) else list(keep)
+    keep = [options["keep"]] if isinstance(options["keep"], str) else list(options["keep"])
     with (
-        connected(runner, client) as runner,
+        connected(runner_of(options), client) as runner,
         runner.listener.task("Parsing") as progress,
-        write_blocks(output, to) as writer,
+        write_blocks(output, options["to"]) as writer,
     ):
-        blocks = read_blocks(
-            input,
-            format=format,
-            encoding=encoding,
-            tokenized=tokenized,
-            presegmented=presegmented,
-            segment=partial(model.segment, presegmented=presegmented, threads=runner.threads),
-            text_column=text_column,
-            progress=progress,
-        )
-        # Cutting would slow the transition parser, whose output never depends on the blocks.
-        whole = model.kind == "transition" and runner.client is None
-        pieces = blocks if whole else _pieces(blocks)
-        # An encoder could not be interrupted on another thread, and leaves no time to gain.
-        work = partial(_parse, kept, confidence)
-        with spread(work, model, pieces, runner, ahead=model.context is None) as parses:
+        cut = partial(model.segment, presegmented=options["presegmented"], threads=runner.threads)
+        blocks = read_blocks(input, segment=cut, progress=progress, **pick(Reading, options))
+        if runner.client or model.parser.words_per_second < _TOO_FAST_TO_CUT:
+            blocks = _pieces(blocks)
+        # A slow parser could not be interrupted on another thread, and leaves no time to gain.
+        work = partial(_parse, keep, options["confidence"])
+        with spread(work, model, blocks, runner, ahead=not model.parser.is_slow) as parses:
             for parsed in parses:
                 writer.write(parsed)
     for note in writer.notes:

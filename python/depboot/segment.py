@@ -7,7 +7,7 @@ from depboot import limits
 from depboot._native import Job, Segmenter
 from depboot.errors import DepbootError
 from depboot.progress import Runner
-from depboot.treebank import Treebank
+from depboot.treebank import Treebank, series
 from depboot.treebank.asides import Kind
 
 _GLUED = "SpaceAfter=No"
@@ -53,9 +53,7 @@ def _text_and_paragraph(comments: list[str]) -> tuple[str, bool]:
 
 def _glued(treebank: Treebank) -> NDArray[np.bool_]:
     """For each word, whether no space follows the token that starts with it."""
-    codes, values = treebank.coded("misc")
-    marked = np.array([_GLUED in value for value in values] + [False])
-    glued = marked[np.minimum(codes, len(values))]
+    glued = series.per_word(treebank.coded("misc"), lambda misc: _GLUED in misc, False)
     tokens = treebank.asides.only(Kind.MULTIWORD)
     glued[tokens.places // 2] = [_GLUED in line for line in tokens.texts]
     return glued

@@ -2,18 +2,18 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
 from depboot._native import UNKNOWN
-from depboot.formats import Format
+from depboot.files.names import suffix_of
+from depboot.files.stream import Drained, Location, as_path, open_input
 from depboot.io import read
-from depboot.io.detection import suffix_of
-from depboot.io.stream import Drained, Location, as_path, open_input
-from depboot.model import Ensemble, Model, load
-from depboot.model.file import PARTS, starts_like_a_model
-from depboot.pretrained import PretrainedEncoder
+from depboot.model import Model, load
+from depboot.options.declare import takes
+from depboot.options.reading import Reading
+from depboot.parsers.archive import Parts, starts_like_a_model
 from depboot.treebank import Treebank
 from depboot.treebank.asides import Kind
 from depboot.treebank.trees import non_projective
@@ -102,25 +102,25 @@ def describe_classes(classes: Classes) -> Info:
 
 
 def describe_model(model: Model) -> Info:
-    about = model.about
-    encoder = model.context.encoder if model.context else None
-    own = "a Python object" if encoder else None
+    parts = Parts()
+    stored = model.store(parts)
+    about, parser = stored["about"], stored["parser"]
+    encoder = parser.get("encoder")
     facts: dict[str, Value] = {
         "parser": model.kind,
         "tags": "read from the input" if model.given_tags else "predicted",
         "confidence": "calibrated on dev" if model.confidence else "not calibrated",
-        "encoder": encoder.name if isinstance(encoder, PretrainedEncoder) else own,
+        "encoder": encoder and (encoder["encoder"] or {"name": "a Python object"})["name"],
         **{name: about.get(name) for name in ("taught_words", "seed", "version")},
     }
-    members = model.parser.members if isinstance(model.parser, Ensemble) else ()
-    parts = {name: getattr(model, name) for name in PARTS if not (members and name == "parser")}
+    members = zip(parser.get("members", ()), parser.get("weights", ()), strict=True)
     tables: dict[str, list[dict[str, Value]]] = {
         "parts": [
-            {"part": name, "bytes": len(part.to_bytes())}
-            for name, part in parts.items()
-            if part is not None
+            {"part": role, "bytes": len(parts.files[entry["file"]])}
+            for role, entry in (parser | stored | {"parser": parser.get("parser")}).items()
+            if isinstance(entry, dict) and "part" in entry
         ],
-        "members": [{"member": member.kind, "weight": weight} for member, weight in members],
+        "members": [{"member": member["kind"], "weight": weight} for member, weight in members],
         "data": [
             {"data": role, **{name: about[role][name] for name in ("source", "sentences", "words")}}
             for role in ("train", "dev")
@@ -141,16 +141,14 @@ def _is_model_file(path: Location) -> bool:
         return starts_like_a_model(file) or suffix_of(path) == ".depboot"
 
 
+@takes
 def info(
-    subject: Treebank | Model | Classes | str | os.PathLike[str],
-    *,
-    format: Format | None = None,
-    encoding: str = "utf-8",
-    tokenized: bool = False,
+    subject: Treebank | Model | Classes | str | os.PathLike[str], **options: Unpack[Reading]
 ) -> Info:
     """Describes a treebank, a text, a model or word classes. A file's content tells which it is."""
     if isinstance(subject, str | os.PathLike):
-        can_look = format is None and suffix_of(subject) != ".parquet"
+        encoding = options["encoding"]
+        can_look = options["format"] is None and suffix_of(subject) != ".parquet"
         if can_look and not ((path := as_path(subject)) and path.is_file()):
             with open_input(subject) as pipe:
                 subject = Drained(os.fspath(subject), pipe.read())
@@ -159,7 +157,7 @@ def info(
         elif can_look and is_class_file(subject, encoding):
             subject = Classes.load(subject, encoding=encoding)
         else:
-            subject = read(subject, format=format, encoding=encoding, tokenized=tokenized)
+            subject = read(subject, **options)
     if isinstance(subject, Model):
         return describe_model(subject)
     if isinstance(subject, Classes):

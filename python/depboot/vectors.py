@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from depboot._native import WordVectors
 from depboot.errors import DepbootError
-from depboot.io import Location
-from depboot.io.stream import fault, name_of, read_lines
+from depboot.files import Location
+from depboot.files.stream import fault, name_of, read_lines
 from depboot.progress import Runner
 
 MAX_WORDS = 100_000

@@ -1,29 +1,32 @@
 """`audit`: the arcs of a treebank that parsers trained on the rest of it contradict."""
 
+from typing import Unpack
+
 import numpy as np
 import polars as pl
 
 from depboot._native import ALTERNATIVES, UNKNOWN, Corpus
+from depboot.columns import codes_in, right_arcs
 from depboot.errors import DepbootError
-from depboot.model import ParserKind
-from depboot.model.confidence import Confidence, Floats, labels_in, right_arcs
+from depboot.io import Trees
+from depboot.model.confidence import Confidence, Floats
+from depboot.options.declare import takes
+from depboot.options.reading import Running, runner_of
+from depboot.options.training import Auditing
+from depboot.parsers import KINDS, Recipe
 from depboot.progress import Runner
-from depboot.scoring.evaluation import Trees
-from depboot.training import Learner, Recipe
-from depboot.training.checks import with_trees
+from depboot.training import Plan, Split, Trainer
+from depboot.training.split import distinct_trees, with_trees
 from depboot.treebank import Treebank, series
 
 FOLDS = 5
 
 
-def audit(
-    treebank: Trees,
-    *,
-    parser: ParserKind = "graph",
-    seed: int = 0,
-    threads: int | None = None,
-    runner: Runner | None = None,
-) -> pl.DataFrame:
+class _Options(Auditing, Running): ...
+
+
+@takes
+def audit(treebank: Trees, **options: Unpack[_Options]) -> pl.DataFrame:
     """The arcs that may be mistakes, likeliest first, found by cross-validation.
 
     Returns:
@@ -31,10 +34,9 @@ def audit(
         (from 0), `id`, `form`; `head`, `head_form` and `deprel`; the same three after `proposed_`;
         and `score`, from 0 to 1.
     """
-    runner = runner or Runner(threads)
     whole = with_trees(treebank)
-    gold = whole.to_corpus()
-    parsed = _cross_validate(whole, Recipe(parser, seed, given_tags=True), runner)
+    recipe = Recipe(parser=KINDS[options["parser"]], seed=options["seed"], given_tags=True)
+    gold, parsed = whole.to_corpus(), _cross_validate(whole, recipe, runner_of(options))
     scores = Confidence.fit(gold, parsed).of(parsed) * (1 - _support(gold, parsed))
     rows = np.flatnonzero((gold.heads() != UNKNOWN) & ~right_arcs(gold, parsed))
     rows = rows[np.argsort(-scores[rows], kind="stable")]
@@ -49,22 +51,23 @@ def audit(
 
 def _cross_validate(whole: Treebank, recipe: Recipe, runner: Runner) -> Corpus:
     """A scored parse of each tree by a parser that never saw it, but reads its tags."""
-    annotated = np.logical_or.reduceat(whole.heads != UNKNOWN, whole.starts)
-    if annotated.sum() < FOLDS:
+    originals, annotated = distinct_trees(whole)
+    if len(annotated) < FOLDS:
         raise DepbootError(
             f"{whole.source} has too few trees: each is checked against the others, "
             f"which takes at least {FOLDS}, and some hundreds to work well."
         )
-    # Sentences without heads are dealt last, so that every fold has its share of trees.
-    shuffled = np.random.default_rng(recipe.seed).permutation(len(whole))
-    order = shuffled[np.argsort(~annotated[shuffled], kind="stable")]
-    folds = [order[fold::FOLDS] for fold in range(FOLDS)]
-    gold, parts = whole.to_corpus(), []
-    for number, fold in enumerate(folds, 1):
-        rest = gold.select(np.setdiff1d(order, fold).tolist())
-        model = Learner(recipe, rest, runner).fit(title=f"Training parser {number} of {FOLDS}")
-        parts.append(model.analyse(model.readable(gold.select(fold.tolist())), runner, scored=True))
-    return Corpus.concat(parts).select(np.argsort(np.concatenate(folds)).tolist())
+    # Copies share a fold. Sentences without heads are in the first, as nothing of theirs is listed.
+    folds = np.zeros(len(whole), int)
+    folds[np.random.default_rng(recipe.seed).permutation(annotated)] = np.arange(len(annotated))
+    folds, gold, parts = folds[originals] % FOLDS, whole.to_corpus(), []
+    for fold in range(FOLDS):
+        rest = whole.select(np.flatnonzero(folds != fold))
+        plan = Plan(f"Training parser {fold + 1} of {FOLDS}", recipe)
+        parser = Trainer(Split(rest, rest, None), recipe.seed, runner).fit(plan)
+        held = gold.select(np.flatnonzero(folds == fold).tolist())
+        parts.append(parser.analyse(parser.readable(held), runner, scored=True))
+    return Corpus.concat(parts).select(np.argsort(np.argsort(folds, kind="stable")).tolist())
 
 
 def _support(gold: Corpus, parsed: Corpus) -> Floats:
@@ -73,7 +76,9 @@ def _support(gold: Corpus, parsed: Corpus) -> Floats:
     shape = (-1, ALTERNATIVES)
     probabilities = probabilities.reshape(shape)
     unlabelled = gold.column("deprel")[0] == UNKNOWN
-    same_label = (labels.reshape(shape) == labels_in(gold, names)[:, None]) | unlabelled[:, None]
+    same_label = (labels.reshape(shape) == codes_in(gold, "deprel", names)[:, None]) | unlabelled[
+        :, None
+    ]
     same = (heads.reshape(shape) == gold.heads()[:, None]) & same_label
     share: Floats = (probabilities * same).max(axis=1) / np.maximum(probabilities[:, 0], 1e-9)
     return share
@@ -81,7 +86,7 @@ def _support(gold: Corpus, parsed: Corpus) -> Floats:
 
 def _arcs(trees: Treebank, rows: series.Integers, prefix: str) -> list[pl.Series]:
     heads = trees.heads[rows].astype(np.int64)
-    governors = np.where(heads == 0, rows, rows - trees.ids[rows] + heads)
+    governors = np.where(heads == 0, rows, trees.governors[rows])
     forms = series.take(trees.column("form"), governors).scatter(np.flatnonzero(heads == 0), None)
     return [
         series.from_numbers(heads).alias(f"{prefix}head"),

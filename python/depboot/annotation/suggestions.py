@@ -1,22 +1,22 @@
 """`suggest`: the sentences from whose trees a parser would learn most."""
 
 import heapq
-import os
 from collections.abc import Iterable, Sequence
-from functools import partial
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from depboot._native import Corpus, word_keys
+from depboot.columns import blocks_of
 from depboot.errors import DepbootError
-from depboot.formats import Format
-from depboot.io import RawSource, read_raw
-from depboot.model import Keep, Model, load
+from depboot.io import RawSource, Trees, as_treebank, listed, read_raw
+from depboot.model import Model, load
 from depboot.model.confidence import Floats
-from depboot.model.pipeline import blocks_of, with_confidence
-from depboot.progress import Runner
-from depboot.scoring.evaluation import Trees, as_treebank
+from depboot.model.core import with_confidence
+from depboot.options.declare import takes
+from depboot.options.reading import Keeping, RawReading, Running, Seeding, runner_of
+from depboot.options.training import PathLike
 from depboot.treebank import Treebank, series
 
 DOUBTFUL = 0.7
@@ -29,51 +29,42 @@ _OVERHEAD = 5
 _PARSED_AT_ONCE = 50_000
 
 
+class _Options(Keeping, RawReading, Seeding, Running): ...
+
+
+@takes
 def suggest(
-    model: Model | str | os.PathLike[str],
+    model: Model | PathLike,
     source: RawSource,
     n: int,
     *,
     exclude: Trees | Sequence[Trees] = (),
-    keep: Keep | Iterable[Keep] = (),
-    format: Format | None = None,
-    encoding: str = "utf-8",
-    tokenized: bool = False,
-    presegmented: bool = False,
-    text_column: str = "text",
-    seed: int = 0,
-    threads: int | None = None,
-    runner: Runner | None = None,
+    **options: Unpack[_Options],
 ) -> Treebank:
     """The `n` sentences most worth annotating, best first: doubtful, and unlike each other.
 
     They come parsed, with `Conf` in MISC and `Doubtful=Yes` where that is low.
-    `Model.parse` and `read` describe most options.
 
     Args:
         source: A treebank, or a file or folder of text.
         exclude: Treebanks whose sentences are annotated already.
-        seed: Draws the candidates from a text of more than 50,000 sentences.
     """
     if n < 1:
         raise DepbootError(f"Ask for at least 1 sentence, not {n}.")
-    runner = runner or Runner(threads)
+    runner, keep = runner_of(options), options["keep"]
     model = model if isinstance(model, Model) else load(model)
     kept = [keep] if isinstance(keep, str) else list(keep)
-    done = [exclude] if isinstance(exclude, str | os.PathLike | Treebank) else exclude
     with runner.listener.task("Reading the text") as progress:
         blocks = read_raw(
-            [source],
-            format=format,
-            encoding=encoding,
-            tokenized=tokenized,
-            presegmented=presegmented,
-            segment=partial(model.segment, presegmented=presegmented, threads=runner.threads),
-            text_column=text_column,
+            source,
+            options,
+            model.segmenter,
+            threads=runner.threads,
             progress=progress,
             annotated=True,
         )
-        candidates = _draw(blocks, map(as_treebank, done), max(_CANDIDATES, 2 * n), seed)
+        done = map(as_treebank, listed(exclude))
+        candidates = _draw(blocks, done, max(_CANDIDATES, 2 * n), options["seed"])
     if not len(candidates):
         raise DepbootError(
             "There is nothing to suggest: the input holds no new sentence of up to "

@@ -1,5 +1,8 @@
-"""From a treebank and raw text to a better parser."""
+"""From a treebank and raw text to a better parser. These are the names that a strategy needs."""
 
-from depboot.bootstrapping.study import Candidate, Outcome, Strategy, Study
+from depboot.bootstrapping.outcome import Candidate, Outcome, best_of
+from depboot.bootstrapping.setup import Setup, Strategy
+from depboot.parsers import Source
+from depboot.training import Plan
 
-__all__ = ["Candidate", "Outcome", "Strategy", "Study"]
+__all__ = ["Candidate", "Outcome", "Plan", "Setup", "Source", "Strategy", "best_of"]

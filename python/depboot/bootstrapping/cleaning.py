@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from depboot._native import Corpus, Job, WordCounts
+from depboot._native import Corpus, WordCounts
+from depboot.columns import first_words
 from depboot.progress import Runner
 from depboot.treebank import Treebank
 
@@ -19,20 +20,19 @@ _LEAST_LIKENESS = 0.2
 """Text in the treebank's language reaches about 0.5 to 1, and text in another under 0.1."""
 
 
-@dataclass
-class Tally:
+class Tally(TypedDict):
     """What was read, and why sentences were dropped."""
 
-    sources: list[str] = field(default_factory=list)
-    sentences: int = 0
-    words: int = 0
-    too_long: int = 0
-    held_out: int = 0
-    repeated: int = 0
-    other_language: int = 0
-    foreign_sources: list[str] = field(default_factory=list)
-    kept_sentences: int = 0
-    kept_words: int = 0
+    sources: list[str]
+    foreign_sources: list[str]
+    sentences: int
+    words: int
+    too_long: int
+    held_out: int
+    repeated: int
+    other_language: int
+    kept_sentences: int
+    kept_words: int
 
 
 class Cleaner:
@@ -40,33 +40,37 @@ class Cleaner:
 
     def __init__(self, train: Corpus, held_out: Iterable[Treebank], seed: int, runner: Runner):
         self.counts = WordCounts()
-        self._job, self._salt = Job(runner.threads), np.random.default_rng(seed).integers(2**63)
+        self._job, self._salt = runner.unseen_job(), np.random.default_rng(seed).integers(2**63)
         self._seen: set[int] = set()
         prints = [print for treebank in held_out for print in _fingerprints(treebank)]
         self._held_out = np.concatenate(prints)
         self._profile = _profile(train)
-        halves = [train.select(range(half, len(train), 2)) for half in (0, 1)]
+        halves = [
+            train.select(np.flatnonzero(train.originals() % 2 == half).tolist()) for half in (0, 1)
+        ]
         self._own_overlap = _overlap(*map(_profile, halves))
         self.counts.add(self._job, train)
 
     def clean(self, blocks: Iterable[tuple[str, Corpus]]) -> tuple[Corpus, Tally]:
         """A sample of the kept sentences in random order, from blocks with their file's name."""
-        tally, foreign = Tally(), dict[str, bool]()
+        zeros = dict.fromkeys(Tally.__annotations__, 0)
+        tally = cast(Tally, zeros | {"sources": [], "foreign_sources": []})
+        foreign: dict[str, bool] = {}
         parts: list[Corpus] = []
         for source, block in blocks:
-            tally.sentences += len(block)
-            tally.words += block.word_count
+            tally["sentences"] += len(block)
+            tally["words"] += block.word_count
             if source not in foreign:
                 foreign[source] = self._is_foreign(block)
-                (tally.foreign_sources if foreign[source] else tally.sources).append(
+                (tally["foreign_sources"] if foreign[source] else tally["sources"]).append(
                     Path(source).name
                 )
             if foreign[source]:
-                tally.other_language += len(block)
+                tally["other_language"] += len(block)
                 continue
             kept = block.select(self._keep(block, tally).tolist())
-            tally.kept_sentences += len(kept)
-            tally.kept_words += kept.word_count
+            tally["kept_sentences"] += len(kept)
+            tally["kept_words"] += kept.word_count
             self.counts.add(self._job, kept)
             parts.append(kept)
             if sum(part.word_count for part in parts) > 2 * SAMPLE_WORDS:
@@ -83,9 +87,9 @@ class Cleaner:
         seen = np.fromiter(map(self._seen.__contains__, values), bool, len(values))
         self._seen.update(values)
         kept = np.sort(candidates[firsts[~seen]])
-        tally.too_long += int(too_long.sum())
-        tally.held_out += int(held_out.sum())
-        tally.repeated += len(candidates) - len(kept)
+        tally["too_long"] += int(too_long.sum())
+        tally["held_out"] += int(held_out.sum())
+        tally["repeated"] += len(candidates) - len(kept)
         return kept
 
     def _sample(self, parts: list[Corpus]) -> Corpus:
@@ -98,12 +102,6 @@ class Cleaner:
         if block.word_count < _FEWEST_TO_JUDGE:
             return False
         return _overlap(self._profile, _profile(block)) < _LEAST_LIKENESS * self._own_overlap
-
-
-def first_words(corpus: Corpus, words: int, order: NDArray[np.intp] | None = None) -> Corpus:
-    """The first sentences, in `order` if given, up to this many words."""
-    order = np.arange(len(corpus)) if order is None else order
-    return corpus.select(order[np.cumsum(corpus.lengths()[order]) <= words].tolist())
 
 
 def _fingerprints(treebank: Treebank) -> list[NDArray[np.uint64]]:

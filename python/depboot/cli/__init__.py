@@ -1,6 +1,6 @@
 """The `depboot` command. Each subcommand is a thin shell over the function of the same name.
 
-Command modules import the rest of depboot inside their functions, so that `--help` is quick and
+Command modules reach the rest of depboot only inside their functions, so that `--help` is quick and
 `--threads` is known before polars starts.
 """
 

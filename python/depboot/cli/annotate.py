@@ -1,32 +1,34 @@
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Unpack
 
 from cyclopts import Parameter, validators
 
-from depboot.cli import options
+import depboot
+from depboot.cli.options import Common, Output, command, read_treebank, start, without
+from depboot.options.reading import Decoding, Keeping, RawReading, Seeding
+from depboot.options.training import Auditing
 from depboot.report.text import printable
 
 Count = Annotated[int, Parameter(alias="-n", validator=validators.Number(gte=1))]
 
 
+class _Suggest(Keeping, RawReading, Seeding, Common): ...
+
+
+class _Audit(Auditing, Decoding, Common): ...
+
+
+@command
 def suggest(
     model: Path,
     input: Path = Path("-"),
     /,
     *,
     number: Count,
-    output: options.Output = None,
+    output: Output = None,
     exclude: list[Path] | None = None,
-    keep: options.Keep = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tokenized: options.Tokenized = False,
-    presegmented: options.Presegmented = False,
-    text_column: options.TextColumn = "text",
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **options: Unpack[_Suggest],
 ) -> None:
     """Pick the sentences most worth annotating, and parse them.
 
@@ -36,59 +38,34 @@ def suggest(
         number: How many sentences to pick.
         exclude: A treebank whose sentences are annotated already. May be given several times.
     """
-    runner = options.start(threads, quiet)
-    from depboot import annotation, io
-    from depboot.io.raw import files_in
+    runner, passed = start(options)
+    from depboot.files import refuse_overwrite
+    from depboot.files.folders import files_in
+    from depboot.treebank.writing import write_blocks
 
-    inputs = files_in(input) if input.is_dir() else [input]
-    io.refuse_overwrite(output, model, *inputs, *exclude or ())
+    refuse_overwrite(output, model, *files_in(input), *exclude or ())
     # Opened first, so that a path that cannot be written is found before the parsing.
-    with io.write_blocks(output) as writer:
-        chosen = annotation.suggest(
-            model,
-            input,
-            number,
-            exclude=[options.read_treebank(path, None, encoding, runner) for path in exclude or ()],
-            keep=keep or (),
-            format=format,
-            encoding=encoding,
-            tokenized=tokenized,
-            presegmented=presegmented,
-            text_column=text_column,
-            seed=seed,
-            runner=runner,
-        )
-        writer.write(chosen)
+    with write_blocks(output) as writer:
+        done = [read_treebank(path, passed | {"format": None}, runner) for path in exclude or ()]
+        writer.write(depboot.suggest(model, input, number, exclude=done, **passed))
     for note in writer.notes:
         runner.listener.note(note)
 
 
+@command
 def audit(
-    treebank: Path,
-    /,
-    *,
-    number: Count = 50,
-    parser: Literal["neural", "graph", "transition"] = "graph",
-    json: bool = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    treebank: Path, /, *, number: Count = 50, json: bool = False, **options: Unpack[_Audit]
 ) -> None:
     """List the arcs of a treebank that are likeliest to be mistakes.
 
     Args:
         treebank: The trees to check; - for standard input.
         number: How many arcs to list.
-        parser: The parser that is cross-validated.
         json: Write the list as JSON.
     """
-    runner = options.start(threads, quiet)
-    from depboot import annotation
-
-    trees = options.read_treebank(treebank, format, encoding, runner)
-    suspects = annotation.audit(trees, parser=parser, seed=seed, runner=runner)
+    runner, passed = start(options)
+    trees = read_treebank(treebank, options, runner)
+    suspects = depboot.audit(trees, **without(Decoding, passed))
     rows = suspects.head(min(number, len(suspects))).to_dicts()
     if json:
         print(dumps(rows, indent=2))

@@ -1,24 +1,28 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import Annotated, Unpack, get_args
 
 from cyclopts import Parameter
 
-from depboot.cli import options
-from depboot.cli.training_options import Training
+import depboot
+from depboot.cli.options import Common, Scheduler, command, read_treebank, start, without
 from depboot.formats import ConllFormat
-from depboot.report.text import tell
-from depboot.strategy_options import StrategyOptions
-
-if TYPE_CHECKING:
-    from depboot.runs import Run
-    from depboot.treebank import Treebank
+from depboot.options.declare import pick
+from depboot.options.reading import RawReading, Seeding
+from depboot.options.strategies import Budgeting, StrategyOptions
+from depboot.options.training import TrainingOptions
+from depboot.progress import Runner
 
 Folder = Annotated[Path, Parameter(alias="-o", help="The folder for models and reports.")]
 Overwrite = Annotated[bool, Parameter(help="Replace a finished run in that folder.")]
 
-LoopOptions = Annotated[StrategyOptions, Parameter(name="*", group="Strategy")]
+
+class _Bootstrap(Budgeting, TrainingOptions, StrategyOptions, RawReading, Common): ...
 
 
+class _Demo(Seeding, Common): ...
+
+
+@command
 def bootstrap(
     treebank: Path,
     /,
@@ -29,18 +33,9 @@ def bootstrap(
     dev: Path | None = None,
     test: Path | None = None,
     strategy: str = "teach",
-    budget: float | None = None,
     overwrite: Overwrite = False,
-    loop: LoopOptions = StrategyOptions(),
-    training: Training = Training(),
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tokenized: options.Tokenized = False,
-    presegmented: options.Presegmented = False,
-    text_column: options.TextColumn = "text",
-    scheduler: options.Scheduler = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    scheduler: Scheduler = None,
+    **options: Unpack[_Bootstrap],
 ) -> None:
     """Train the best parser that a treebank and raw text allow.
 
@@ -53,61 +48,40 @@ def bootstrap(
         strategy: Who labels the raw text, what is kept, and who learns: teach, self-training,
             co-training, agreement, tri-training, confidence, confident-arcs, agreed-arcs, classes,
             label-first or oracle-labels.
-        budget: Minutes that the teacher may spend parsing raw text.
     """
-    runner = options.start(threads, quiet)
-    from depboot import runs
-    from depboot.bootstrapping import strategies
-
-    method = strategies.strategy(strategy, **vars(loop))
-
+    runner, passed = start(options)
+    method = depboot.strategy(strategy, **pick(StrategyOptions, options))
     # A CoNLL format describes the treebanks, and any other the raw text.
-    tree_format, raw_format = (format, None) if format in get_args(ConllFormat) else (None, format)
-
-    def read(path: Path) -> "Treebank":
-        return options.read_treebank(path, tree_format, encoding, runner)
-
-    run = runs.bootstrap(
-        read(treebank),
+    names_trees = options["format"] in get_args(ConllFormat)
+    for_trees = passed if names_trees else passed | {"format": None}
+    passed = without(StrategyOptions, passed | {"format": None} if names_trees else passed)
+    run = depboot.bootstrap(
+        read_treebank(treebank, for_trees, runner),
         raw=raw or (),
         silver=silver or (),
-        dev=read(dev) if dev else None,
-        test=read(test) if test else None,
+        dev=read_treebank(dev, for_trees, runner) if dev else None,
+        test=read_treebank(test, for_trees, runner) if test else None,
         output=output,
         overwrite=overwrite,
         strategy=method,
-        budget=budget,
-        tokenized=tokenized,
-        presegmented=presegmented,
-        text_column=text_column,
-        encoding=encoding,
-        format=raw_format,
         client=scheduler,
-        runner=runner,
-        **vars(training),
+        **passed,
     )
-    _show(run, output, quiet)
+    _show(run, output, runner)
 
 
+@command
 def demo(
-    *,
-    output: Folder = Path("demo-run"),
-    overwrite: Overwrite = False,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    *, output: Folder = Path("demo-run"), overwrite: Overwrite = False, **options: Unpack[_Demo]
 ) -> None:
     """Bootstrap a Turkish parser from a few hundred trees. Needs the extra demo."""
-    runner = options.start(threads, quiet)
-    from depboot.demo_data import demo
-
-    _show(demo(output, overwrite=overwrite, seed=seed, runner=runner), output, quiet)
+    runner, passed = start(options)
+    _show(depboot.demo(output, overwrite=overwrite, **passed), output, runner)
 
 
-def _show(run: "Run", folder: Path, quiet: bool) -> None:
+def _show(run: "depboot.Run", folder: Path, runner: Runner) -> None:
     from depboot.report.run import run_report
     from depboot.report.screen import print_document
 
     print_document(run_report(run.results))
-    if not quiet:
-        tell(f"The models and the full report, report.html, are in {folder}.")
+    runner.listener.note(f"The models and the full report, report.html, are in {folder}.")

@@ -1,12 +1,18 @@
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
-from depboot.cli import options
+import depboot
+from depboot.cli.options import Common, command, read_treebank, start
+from depboot.options.reading import Decoding, Seeding
 
 
+class _Options(Decoding, Seeding, Common): ...
+
+
+@command
 def evaluate(
     gold: Path,
     system: Path,
@@ -18,11 +24,7 @@ def evaluate(
     full_labels: bool = False,
     details: bool = False,
     json: bool = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **options: Unpack[_Options],
 ) -> None:
     """Score a parse against gold trees.
 
@@ -36,21 +38,19 @@ def evaluate(
         details: Add scores by label, arc length and sentence length.
         json: Write all figures as JSON.
     """
-    runner = options.start(threads, quiet)
-    from depboot import scoring
-    from depboot.treebank import Treebank
+    runner, _ = start(options)
 
-    def read(path: Path) -> Treebank:
-        return options.read_treebank(path, format, encoding, runner)
+    def read(path: Path) -> depboot.Treebank:
+        return read_treebank(path, options, runner)
 
-    evaluation = scoring.evaluate(
+    evaluation = depboot.evaluate(
         read(gold),
         read(system),
         against=read(against) if against else None,
         train=read(train) if train else None,
         punctuation=punctuation,
         full_labels=full_labels,
-        seed=seed,
+        seed=options["seed"],
     )
     if json:
         print(dumps(evaluation.to_dict(), indent=2))

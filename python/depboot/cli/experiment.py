@@ -1,11 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
-from depboot.cli import options
+import depboot
+from depboot.cli.options import Common, Scheduler, command, start
 
 
+@command
 def experiment(
     spec: Path,
     /,
@@ -13,9 +15,8 @@ def experiment(
     output: Annotated[Path, Parameter(alias="-o")],
     data: Path | None = None,
     overwrite: bool = False,
-    scheduler: options.Scheduler = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    scheduler: Scheduler = None,
+    **options: Unpack[Common],
 ) -> None:
     """Compare methods over a grid of treebanks, raw corpora and seeds.
 
@@ -25,11 +26,12 @@ def experiment(
         data: Where the spec's paths start from. By default its own folder.
         overwrite: Replace the results of another spec there, and reuse the runs that both have.
     """
-    runner = options.start(threads, quiet)
+    runner, _ = start(options)
     from depboot.report.experiment import experiment_report
     from depboot.report.screen import print_document
-    from depboot.runs.comparison import experiment
 
-    done = experiment(spec, output, data=data, overwrite=overwrite, client=scheduler, runner=runner)
+    done = depboot.experiment(
+        spec, output, data=data, overwrite=overwrite, client=scheduler, runner=runner
+    )
     print_document(experiment_report(done.results))
     runner.listener.note(f"The tables and the full report, report.html, are in {output}.")

@@ -1,33 +1,33 @@
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
-from depboot.cli import options
+import depboot
+from depboot.cli.options import Common, command, read_treebank, start
+from depboot.options.declare import pick
+from depboot.options.reading import Decoding, Reading
 
 
-def info(
-    file: Path,
-    /,
-    *,
-    json: bool = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tokenized: options.Tokenized = False,
-    quiet: options.Quiet = False,
-) -> None:
+class _Info(Reading, Common): ...
+
+
+class _Show(Decoding, Common): ...
+
+
+@command
+def info(file: Path, /, *, json: bool = False, **options: Unpack[_Info]) -> None:
     """Describe a treebank, a model or a class file.
 
     Args:
         file: The file to describe; - for standard input.
         json: Write the figures as JSON.
     """
-    from depboot import summary
-
-    described = summary.info(file, format=format, encoding=encoding, tokenized=tokenized)
+    runner, _ = start(options)
+    described = depboot.info(file, **pick(Reading, options))
     for note in described.notes:
-        options.start(None, quiet).listener.note(note)
+        runner.listener.note(note)
     if json:
         print(dumps(described.to_dict(), indent=2))
         return
@@ -40,6 +40,7 @@ def info(
     print_parts([table("", ["", ""], facts), *tables])
 
 
+@command
 def show(
     file: Path,
     /,
@@ -48,9 +49,7 @@ def show(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     sentences: Annotated[str | None, Parameter(alias="-s")] = None,
     only_differences: bool = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    quiet: options.Quiet = False,
+    **options: Unpack[_Show],
 ) -> None:
     """Draw trees in the terminal or as a page.
 
@@ -61,15 +60,14 @@ def show(
         sentences: Draw only these, by number from 1 or by sent_id, as in 1-20,35,dev-12.
         only_differences: Leave out the sentences on which both parses agree.
     """
-    runner = options.start(None, quiet)
-    from depboot.io import refuse_overwrite
-    from depboot.report import trees
+    runner, _ = start(options)
+    from depboot.files import refuse_overwrite
 
     if output:
         refuse_overwrite(output, file, against or file)
-    drawing = trees.show(
-        options.read_treebank(file, format, encoding, runner),
-        against=options.read_treebank(against, format, encoding, runner) if against else None,
+    drawing = depboot.show(
+        read_treebank(file, options, runner),
+        against=read_treebank(against, options, runner) if against else None,
         sentences=sentences,
         only_differences=only_differences,
     )

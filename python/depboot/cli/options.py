@@ -1,14 +1,19 @@
-"""Options that several commands share. A command gives each its default."""
+"""The shared options as the command line takes them, and what every command does first."""
 
 import os
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Parameter, validators
+from cyclopts import Group, Parameter
 
-from depboot import formats
 from depboot.errors import DepbootError
+from depboot.options.classes import LdaOptions
+from depboot.options.declare import Option, P, R, declared, pick, takes
+from depboot.options.reading import Decoding, Threading
+from depboot.options.strategies import StrategyOptions
+from depboot.options.training import TrainingOptions
 from depboot.progress import Listener, Runner
 from depboot.report.progress import Bars, Log
 
@@ -21,58 +26,53 @@ Input = Annotated[
 Output = Annotated[
     Path | None, Parameter(alias="-o", help="The file to write. Standard output by default.")
 ]
-Seed = Annotated[
-    int,
-    Parameter(
-        validator=validators.Number(gte=0, lt=2**63), help="The same seed gives the same result."
-    ),
-]
-Threads = Annotated[
-    int | None,
-    Parameter(
-        validator=validators.Number(gte=1, lte=1024), help="How many to use. All cores by default."
-    ),
-]
-Format = Annotated[
-    formats.Format | None, Parameter(help="The input's format, where its name misleads.")
-]
-Encoding = Annotated[str, Parameter(help="The input's encoding, such as utf-16 or cp1252.")]
-Quiet = Annotated[bool, Parameter(alias="-q", help="Show no progress and no notes.")]
-Keep = Annotated[
-    list[Literal["tags", "heads"]] | None,
-    Parameter(
-        help="Hold the input's tags and lemmas, or its heads and labels. May be given twice."
-    ),
-]
 Scheduler = Annotated[
     str | None, Parameter(help="The address of a Dask scheduler, whose workers share the work.")
 ]
-Tokenized = Annotated[
-    bool, Parameter(help="Plain text holds one sentence a line, with spaces between words.")
-]
-Presegmented = Annotated[
-    bool, Parameter(help="Plain text holds one sentence a line, as it was written.")
-]
-TextColumn = Annotated[str, Parameter(help="Where JSON Lines and Parquet files hold their text.")]
+
+_PANELS: dict[type, Group] = {
+    TrainingOptions: Group("Training", sort_key=1),
+    StrategyOptions: Group("Strategy", sort_key=2),
+    LdaOptions: Group("With --method lda", sort_key=3),
+}
 
 
-def start(threads: int | None, quiet: bool, *, streams_to_stdout: bool = False) -> Runner:
-    """The runner of a command. Call it before anything imports polars or numpy.
+class Common(Threading, total=False):
+    quiet: Annotated[bool, Option(False, "Show no progress and no notes.", alias=("-q",))]
+
+
+def command(function: Callable[P, R]) -> Callable[P, R]:
+    """`takes`, with the types that can be typed in, and a panel of the help for each group."""
+
+    def annotate(name: str, kind: Any, option: Option) -> Any:
+        panels = (p for group, p in _PANELS.items() if declared(group).get(name) == (kind, option))
+        panel = next(panels, None) if name != "seed" else None
+        shown = Parameter(alias=option.alias, show_default=bool(option.default))
+        parameter = Parameter.combine(shown, Parameter(group=panel)) if panel else shown
+        return Annotated[option.typed_as | None if option.typed_as else kind, parameter]
+
+    return takes(function, annotate)
+
+
+def start(options: Common, *, streams_to_stdout: bool = False) -> tuple[Runner, dict[str, Any]]:
+    """The runner, and the options to pass on. Call it before anything imports polars or numpy.
 
     Bars are left out when data streams into the same terminal.
     """
-    if threads is not None:
+    if threads := options["threads"]:
         for library in ("POLARS_MAX", "OPENBLAS_NUM", "OMP_NUM"):
             os.environ[f"{library}_THREADS"] = str(threads)
-    if quiet:
-        return Runner(threads, Listener())
     draws = sys.stderr.isatty() and not (streams_to_stdout and sys.stdout.isatty())
-    return Runner(threads, Bars() if draws else Log())
+    runner = Runner(threads, Listener() if options["quiet"] else Bars() if draws else Log())
+    passed = {name: value for name, value in options.items() if name != "quiet"}
+    return runner, passed | {"runner": runner}
 
 
-def read_treebank(
-    path: Path | None, format: formats.Format | None, encoding: str, runner: Runner
-) -> "Treebank":
+def without(group: type, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in declared(group)}
+
+
+def read_treebank(path: Path | None, options: Mapping[str, Any], runner: Runner) -> "Treebank":
     """Reads a file that should hold trees, and passes on what the reader has to say."""
     from depboot.io import read
 
@@ -82,7 +82,7 @@ def read_treebank(
             "If it is one, name its format with --format."
         )
 
-    treebank = read(path, format=format, encoding=encoding, segment=refuse_text)
+    treebank = read(path, segment=refuse_text, **pick(Decoding, options))
     for note in treebank.notes:
         runner.listener.note(note)
     return treebank

@@ -1,49 +1,28 @@
 from pathlib import Path
+from typing import Unpack
 
-from depboot.cli import options
-from depboot.formats import ConllFormat
+import depboot
+from depboot.cli.options import Common, Input, Output, Scheduler, command, start
+from depboot.options.reading import Parsing
 
 
+class _Options(Parsing, Common): ...
+
+
+@command
 def parse(
     model: Path,
-    input: options.Input = None,
+    input: Input = None,
     /,
     *,
-    output: options.Output = None,
-    keep: options.Keep = None,
-    confidence: bool = False,
-    to: ConllFormat | None = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tokenized: options.Tokenized = False,
-    presegmented: options.Presegmented = False,
-    text_column: options.TextColumn = "text",
-    scheduler: options.Scheduler = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    output: Output = None,
+    scheduler: Scheduler = None,
+    **options: Unpack[_Options],
 ) -> None:
     """Tag, lemmatise and parse a text or a CoNLL file.
 
     Args:
         model: A model from train or bootstrap.
-        confidence: Write Conf into MISC: the probability that head and label are both right.
-        to: The format to write. By default that of the output's name, or else the input's own.
     """
-    runner = options.start(threads, quiet, streams_to_stdout=output is None)
-    from depboot.parsing import parse
-
-    parse(
-        model,
-        input,
-        output,
-        keep=keep or (),
-        confidence=confidence,
-        to=to,
-        format=format,
-        encoding=encoding,
-        tokenized=tokenized,
-        presegmented=presegmented,
-        text_column=text_column,
-        client=scheduler,
-        runner=runner,
-    )
+    _, passed = start(options, streams_to_stdout=output is None)
+    depboot.parse(model, input, output, client=scheduler, **passed)

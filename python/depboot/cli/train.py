@@ -1,14 +1,20 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
-from depboot.cli import options
-from depboot.cli.training_options import Training
+import depboot
+from depboot.cli.options import Common, command, read_treebank, start, without
+from depboot.options.reading import Decoding
+from depboot.options.training import TrainingOptions
 
 ModelOutput = Annotated[Path, Parameter(alias="-o", help="The model file to write.")]
 
 
+class _Options(TrainingOptions, Decoding, Common): ...
+
+
+@command
 def train(
     treebank: Path,
     /,
@@ -16,36 +22,30 @@ def train(
     output: ModelOutput,
     dev: Path | None = None,
     init: Path | None = None,
-    training: Training = Training(),
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    **options: Unpack[_Options],
 ) -> None:
     """Train a model from a treebank alone.
 
     Args:
         treebank: The trees to learn from.
-        dev: Trees to score the model on. By default a tenth of the treebank.
+        dev: Trees to score the model on. By default a tenth of the treebank, or with --init none.
         init: A neural model to continue from, when the treebank has grown.
     """
-    runner = options.start(threads, quiet)
-    from depboot import io
-    from depboot.model.file import to_bytes
-    from depboot.training import train
+    runner, passed = start(options)
+    from depboot.files import atomic, refuse_overwrite
 
-    inputs = [treebank, dev, init, training.classes, training.vectors]
-    io.refuse_overwrite(output, *filter(None, inputs))
+    refuse_overwrite(
+        output, *filter(None, [treebank, dev, init, passed["classes"], passed["vectors"]])
+    )
     # Opened first, so that a path that cannot be written is found before the training.
-    with io.atomic(output) as file:
-        model = train(
-            options.read_treebank(treebank, format, encoding, runner),
-            dev=options.read_treebank(dev, format, encoding, runner) if dev else None,
+    with atomic(output) as file:
+        model = depboot.train(
+            read_treebank(treebank, options, runner),
+            dev=read_treebank(dev, options, runner) if dev else None,
             init=init,
-            runner=runner,
-            **vars(training),
+            **without(Decoding, passed),
         )
-        file.write(to_bytes(model))
+        file.write(model.to_bytes())
     scores = model.about.get("dev_scores", {}).items()
     shown = ", ".join(f"{name} {score:.2f}" for name, score in scores if score is not None)
     runner.listener.note(f"Wrote {output}." + (f" On dev: {shown}." if shown else ""))
@@ -58,7 +58,7 @@ def ensemble(*models: Path, output: ModelOutput, weight: list[float] | None = No
         models: Two or more models. The first also segments and lemmatises.
         weight: Give it once for each model. By default all weigh the same.
     """
-    from depboot import io, model
+    from depboot.files import refuse_overwrite
 
-    io.refuse_overwrite(output, *models)
-    model.ensemble([model.load(path) for path in models], weight).save(output)
+    refuse_overwrite(output, *models)
+    depboot.ensemble([depboot.load(path) for path in models], weight).save(output)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from statistics import fmean, stdev
 from typing import Any
 
+from depboot.bootstrapping.outcome import Step, merit
 from depboot.experiments.grid import Cell, Grid, Result
-from depboot.scoring import Evaluation, evaluate
+from depboot.scoring import Evaluation, evaluate, score_annotated
 from depboot.treebank import Treebank
 
 METRICS = ("UAS", "LAS", "LS")
@@ -15,10 +16,11 @@ Row = dict[str, Any]
 
 
 def figures(grid: Grid, results: Mapping[Cell, Result]) -> dict[str, list[Row]]:
-    evaluations = {}
+    evaluations, splits = {}, {setting: grid.split(setting) for setting in grid.settings()}
     for cell, result in results.items():
-        train, test = grid.trees[cell.setting.treebank].of(cell.setting.fold)
-        evaluations[cell] = evaluate(test, test.with_analysis(result.parsed), train=train)
+        split = splits[cell.setting]
+        assert split.test is not None
+        evaluations[cell] = score_annotated(split.test, result.parsed, split.whole)
     baselines = {cell: Cell(cell.setting, None, grid.baseline_of(cell.method)) for cell in results}
     runs, groups = [], defaultdict(list)
     for cell, evaluation in evaluations.items():
@@ -32,7 +34,11 @@ def figures(grid: Grid, results: Mapping[Cell, Result]) -> dict[str, list[Row]]:
             | {metric: scores[metric] for metric in ("UPOS", *METRICS)}
             | {"LAS_gain": las and las.gain, "p_value": las and las.p_value}
             | {"significant": las and las.significant}
-            | {key: figures[key] for key in ("dev_LAS", "stage", "seconds")}
+            | {
+                "dev_LAS": figures["dev_LAS"],
+                "stage": figures["stage"],
+                "seconds": figures["seconds"],
+            }
         )
         groups[replace(cell, setting=replace(setting, seed=0, fold=None))].append(cell)
 
@@ -42,11 +48,8 @@ def figures(grid: Grid, results: Mapping[Cell, Result]) -> dict[str, list[Row]]:
             return evaluations[cells[0]]
         parsed = Treebank.concat(evaluations[cell].system for cell in cells)
         against = Treebank.concat(evaluations[baselines[cell]].system for cell in cells)
-        gold, is_baseline = (
-            grid.trees[cells[0].setting.treebank].train,
-            baselines[cells[0]] in cells,
-        )
-        return evaluate(gold, parsed, against=None if is_baseline else against)
+        gold = Treebank.concat(evaluations[cell].gold for cell in cells)
+        return evaluate(gold, parsed, against=None if baselines[cells[0]] in cells else against)
 
     summary = []
     for name, cells in groups.items():
@@ -77,7 +80,7 @@ def _names(grid: Grid, cell: Cell) -> Row:
         "tags": cell.setting.tags,
         "raw": cell.corpus,
         "method": cell.method,
-        "oracle": grid.methods[cell.method].is_oracle,
+        "oracle": grid.methods[cell.method].strategy == "oracle-labels",
     }
 
 
@@ -95,16 +98,16 @@ def _spread(seeds: Sequence[Evaluation], metric: str) -> Row:
     }
 
 
-def _curve(runs: Sequence[Sequence[Row]]) -> list[list[float]]:
+def _curve(runs: Sequence[Sequence[Step]]) -> list[list[float]]:
     """Mean sentences added and dev LAS, as far as every run went."""
     curves = ([step for step in steps if "iteration" in step] for steps in runs)
     return [
-        [fmean(step["added"] for step in steps), fmean(step["dev"]["LAS"] for step in steps)]
+        [fmean(step["added"] for step in steps), fmean(merit(step["dev"]) for step in steps)]
         for steps in zip(*curves, strict=False)
     ]
 
 
-def _mean_tally(tallies: Sequence[Row]) -> Row | None:
+def _mean_tally(tallies: Sequence[Mapping[str, Any]]) -> Row | None:
     if not tallies:
         return None
     return {
@@ -127,7 +130,7 @@ def _pooled(tables: Iterable[Sequence[Row]], key: str, weights: Mapping[str, str
     for name, rows in alike.items():
         pooled.append({key: name})
         for score, count in weights.items():
-            total = sum(row[count] for row in rows)
-            right = sum((row[score] or 0) * row[count] for row in rows)
-            pooled[-1] |= {count: total, score: right / total if total else None}
+            scored = [(row[score], row[count]) for row in rows if row[score] is not None]
+            mean = fmean(*zip(*scored, strict=True)) if scored else None
+            pooled[-1] |= {count: sum(row[count] for row in rows), score: mean}
     return pooled

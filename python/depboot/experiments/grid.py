@@ -1,32 +1,32 @@
 """The runs of an experiment. Each is a small value that any process can turn into its result."""
 
 import gc
-import hashlib
-import json
-import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
-from depboot._native import Corpus, __version__
-from depboot.bootstrapping import Study
-from depboot.bootstrapping.folder import Folder, digest
-from depboot.bootstrapping.material import Material, Sources
-from depboot.bootstrapping.shelf import Shelf
+from depboot._native import Corpus
+from depboot.bootstrapping import Setup
+from depboot.bootstrapping.outcome import Selected, Step
+from depboot.bootstrapping.raw import Texts
+from depboot.cache import JSON, Cache, Codec
+from depboot.cluster import spread
 from depboot.errors import DepbootError
 from depboot.experiments.spec import BASELINE, Data, Method, Spec
 from depboot.io import read
-from depboot.model.pipeline import require_tags
+from depboot.options.declare import pick
+from depboot.options.reading import RawReading
+from depboot.options.training import TrainingOptions
 from depboot.progress import Runner
-from depboot.training import Recipe, Split
-from depboot.training.checks import check_unseen, with_trees
+from depboot.training.split import Split, distinct_trees, with_trees
 from depboot.treebank import Treebank
+from depboot.treebank.layout import ANALYSIS
 
 _FEWEST_IN_A_FOLD = 5
 
@@ -54,71 +54,66 @@ class Cell:
         return ", ".join(filter(None, (*names, self.corpus, self.method)))
 
 
+class RunFigures(TypedDict):
+    stage: str
+    dev_LAS: float
+    steps: list[Step]
+    selected: Selected | None
+    notes: list[str]
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Result:
     parsed: Corpus
-    """The test set, by the model that dev chose."""
-    figures: dict[str, Any]
+    """The test set, by the parser that dev chose."""
+    figures: RunFigures
 
 
-@dataclass(frozen=True)
-class Trees:
-    train: Treebank
-    dev: Treebank | None
-    test: Treebank | None
-    folds: int | None
+def _read_folds(
+    data: Data, encoding: str
+) -> dict[int | None, tuple[Treebank, Treebank | None, Treebank]]:
+    """Train, dev and test. Folds are stretches, which keeps documents whole, with their copies."""
 
-    @staticmethod
-    def read(data: Data, encoding: str, runner: Runner) -> "Trees":
-        def trees(path: Path) -> Treebank:
-            return with_trees(read(path, encoding=encoding))
+    def trees(path: Path) -> Treebank:
+        return with_trees(read(path, encoding=encoding))
 
-        train = trees(data.train)
-        dev, test = (trees(path) if path else None for path in (data.dev, data.test))
-        for held, role, seen in ((test, "test", train), (test, "test", dev), (dev, "dev", train)):
-            if held and seen:
-                check_unseen(held, role, seen, runner)
-        if data.folds and len(train) < _FEWEST_IN_A_FOLD * data.folds:
-            raise DepbootError(f"{train.source} has too few trees for {data.folds:,} folds.")
-        return Trees(train, dev, test, data.folds)
-
-    def of(self, fold: int | None) -> tuple[Treebank, Treebank]:
-        """What to learn from and to score on. Folds are stretches, which keeps documents whole."""
-        if self.test is not None:
-            return self.train, self.test
-        folds = np.arange(len(self.train)) * (self.folds or 1) // len(self.train)
-        learned, scored = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        return self.train.select(learned), self.train.select(scored)
-
-
-@dataclass
-class _Bench:
-    """What consecutive runs in one setting share."""
-
-    setting: Setting
-    split: Split
-    test: Treebank
-    shelf: Shelf = field(default_factory=Shelf)
-    corpus: str | None = None
-    material: Material | None = None
+    train, dev, count = trees(data.train), trees(data.dev) if data.dev else None, data.folds or 1
+    if data.test:
+        return {None: (train, dev, trees(data.test))}
+    originals = distinct_trees(train)[0].astype(np.int64)
+    if (distinct := originals.max() + 1) < _FEWEST_IN_A_FOLD * count:
+        raise DepbootError(f"{train.source} has too few trees for {count:,} folds.")
+    folds = originals * count // distinct
+    return {
+        n: (train.select(np.flatnonzero(folds != n)), dev, train.select(np.flatnonzero(folds == n)))
+        for n in range(count)
+    }
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     spec: Spec
-    trees: dict[str, Trees]
-    folder: Folder = field(default_factory=Folder)
-    _benches: dict[int, _Bench] = field(default_factory=dict)
-    """One for each thread that does runs."""
+    trees: dict[str, dict[int | None, tuple[Treebank, Treebank | None, Treebank]]]
+    texts: dict[tuple[str, str | None], Texts]
+    cache: Cache
+    _latest: list[object] = field(default_factory=list)
 
     @staticmethod
-    def of(spec: Spec, runner: Runner) -> "Grid":
+    def of(spec: Spec, cache: Cache, runner: Runner) -> "Grid":
         """Reads the treebanks, and finds their faults before any work."""
-        trees = {n: Trees.read(data, spec.encoding, runner) for n, data in spec.treebanks.items()}
-        grid = Grid(spec, trees)
-        for setting in grid.settings():
-            if setting.seed == spec.seeds[0]:
-                grid._split(setting)
+        reading = pick(RawReading, spec.model_dump())
+        trees = {n: _read_folds(data, reading["encoding"]) for n, data in spec.treebanks.items()}
+        texts = {
+            (name, corpus): Texts(paths, (), reading)
+            for name, data in spec.treebanks.items()
+            for corpus, paths in [(None, []), *data.raw.items()]
+        }
+        grid = Grid(spec, trees, texts, cache)
+        firsts = (setting for setting in grid.settings() if setting.seed == spec.seeds[0])
+        splits = [grid.split(setting) for setting in firsts]
+        for note in dict.fromkeys(note for s in splits if not s.held_out for note in s.notes):
+            runner.listener.note(note)
         return grid
 
     @cached_property
@@ -144,7 +139,7 @@ class Grid:
         for (name, trees), tags, seed in product(
             self.trees.items(), self.spec.tags, self.spec.seeds
         ):
-            for fold in range(trees.folds) if trees.folds else [None]:
+            for fold in trees:
                 yield Setting(name, tags, seed, fold)
 
     def cells(self) -> Iterator[Cell]:
@@ -152,80 +147,76 @@ class Grid:
         for setting in self.settings():
             for corpus in (None, *self.spec.treebanks[setting.treebank].raw):
                 for name, method in self.methods.items():
-                    if method.reads_raw == (corpus is not None):
+                    if method.made().reads_raw == (corpus is not None):
                         yield Cell(setting, corpus, name)
 
     def key(self, cell: Cell) -> str:
         """Changes with whatever the result depends on, so a grown grid finds its earlier runs."""
-        setting = cell.setting
-        parts = [
-            __version__,
-            self._digests[setting.treebank, None],
-            self._digests[setting.treebank, cell.corpus],
-            vars(replace(setting, treebank="")),
-            self.methods[cell.method].settings(),
-            self.spec.model_dump(include={"tokenized", "presegmented", "text_column", "encoding"}),
-        ]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+        setting, texts = cell.setting, self.texts[cell.setting.treebank, cell.corpus]
+        trees, method = self.trees[setting.treebank][setting.fold], self.methods[cell.method]
+        inputs = trees, texts.contents, texts.reading, setting.tags, setting.seed
+        return self.cache.key(*inputs, method.made(), method.settings())
 
-    @cached_property
-    def _digests(self) -> dict[tuple[str, str | None], Any]:
-        found: dict[tuple[str, str | None], Any] = {}
-        for name, trees in self.trees.items():
-            found[name, None] = digest(list(vars(trees).values()))
-            found |= {(name, c): digest(raw) for c, raw in self.spec.treebanks[name].raw.items()}
-        return found
+    def split(self, setting: Setting) -> Split:
+        return self._setup(
+            Cell(setting, None, self.baseline_of(next(iter(self.methods)))), Runner()
+        ).trainer.split
+
+    def _setup(self, cell: Cell, runner: Runner) -> Setup:
+        setting, method = cell.setting, self.methods[cell.method]
+        given = method.model_dump() | {"seed": setting.seed, "given_tags": setting.tags == "given"}
+        trees, texts = (
+            self.trees[setting.treebank][setting.fold],
+            self.texts[setting.treebank, cell.corpus],
+        )
+        return Setup.of(
+            trees, texts, method.made(), pick(TrainingOptions, given), self.cache, runner
+        )
 
     def run(self, cell: Cell, runner: Runner) -> Result:
-        began, setting, method = time.monotonic(), cell.setting, self.methods[cell.method]
-        folder = self.folder.within(self.key(cell)) if self.folder.path else self.folder
-        bench = self._benches.get(threading.get_ident())
-        if bench is None or bench.setting != setting:
-            bench = self._benches[threading.get_ident()] = _Bench(setting, *self._split(setting))
-        if bench.material is None or bench.corpus != cell.corpus:
-            spec, raw = self.spec, self.spec.treebanks[setting.treebank].raw
-            reading = spec.tokenized, spec.presegmented, spec.text_column, spec.encoding
-            sources = Sources(() if cell.corpus is None else raw[cell.corpus], (), *reading)
-            bench.corpus = cell.corpus
-            bench.material = Material(sources, bench.split, bench.test, folder, runner)
+        if self._latest != [cell.setting, cell.corpus]:
+            self._latest[:] = cell.setting, cell.corpus
+            self.cache.forget_idle()
         # Python cannot see how much memory the last run's native objects hold.
         gc.collect()
-        recipe = Recipe(
-            method.kind,
-            setting.seed,
-            given_tags=setting.tags == "given",
-            label_first=method.label_first,
-            settings={} if method.epochs is None else {"epochs": method.epochs},
-            max_labels=method.max_labels,
+        began, setup = time.monotonic(), self._setup(cell, runner)
+        outcome = self.methods[cell.method].made().run(setup)
+        chosen, test = outcome.contender or outcome.best, setup.trainer.split.test
+        assert test is not None
+        parsed = chosen.parser.analyse(chosen.parser.readable(test.to_corpus()), runner)
+        figures = RunFigures(
+            stage=chosen.name,
+            dev_LAS=chosen.las,
+            steps=setup.steps,
+            selected=next(iter(outcome.facts.get("selected", {}).values()), None),
+            notes=outcome.facts.get("notes", []),
+            seconds=round(time.monotonic() - began, 1),
         )
-        study = Study(bench.split, recipe, bench.material, folder, runner, shelf=bench.shelf)
-        if strategy := method.made():
-            outcome = strategy.run(study)
-            chosen, selected = outcome.contender or outcome.best, outcome.facts.get("selected", {})
-            notes = outcome.facts.get("notes", [])
-        else:
-            chosen, selected, notes = study.baseline(), {}, []
-        model = chosen.model
-        parsed = model.analyse(model.readable(bench.test.to_corpus()), runner)
-        figures = {
-            "stage": chosen.name,
-            "dev_LAS": chosen.las,
-            "steps": study.steps,
-            "selected": next(iter(selected.values()), None),
-            "notes": notes,
-            "seconds": round(time.monotonic() - began, 1),
-        }
-        return Result(bench.test.with_analysis(parsed).to_corpus(), figures)
+        return Result(parsed.keep(ANALYSIS).with_classes(None).with_context(None), figures)
 
-    def _split(self, setting: Setting) -> tuple[Split, Treebank]:
-        trees = self.trees[setting.treebank]
-        train, test = trees.of(setting.fold)
-        recipe = Recipe(seed=setting.seed, given_tags=setting.tags == "given")
-        if recipe.given_tags:
-            require_tags(test, test.to_corpus())
-        split = Split.of(train, trees.dev, recipe, Runner(1))
-        if split.dev is None:
-            raise DepbootError(
-                f"{train.source} has too few trees to hold some out. Give a dev set."
-            )
-        return split, test
+    def run_all(self, runner: Runner) -> dict[Cell, Result]:
+        """On the runner's cluster, if it has one. Runs that the cache holds are not done again."""
+        cache, trees, results = self.cache, Codec.native(Corpus), {}
+        keys = {
+            cell: [cache.key(n, self.key(cell)) for n in ("parse", "figures")]
+            for cell in self.cells()
+        }
+        for cell, (parse_key, figures_key) in keys.items():
+            parsed = cache.read(parse_key, trees, lasting=True)
+            if (figures := cache.read(figures_key, JSON, lasting=True)) and parsed:
+                results[cell] = Result(parsed, figures)
+        missing = [cell for cell in keys if cell not in results]
+        if results:
+            runner.listener.note(f"{len(results):,} of the {len(keys):,} runs are already done.")
+        with (
+            runner.listener.task(f"{len(missing):,} runs") as progress,
+            spread(Grid.run, self, missing, runner) as finished,
+        ):
+            for count, (cell, result) in enumerate(zip(missing, finished, strict=True), 1):
+                results[cell] = result
+                cache.write(keys[cell][0], trees, result.parsed)
+                cache.write(keys[cell][1], JSON, result.figures)
+                cache.tidy()
+                progress(count / len(missing))
+                runner.listener.note(f"Run {count:,} of {len(missing):,}: {cell}.")
+        return {cell: results[cell] for cell in keys}

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -16,24 +16,25 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    create_model,
     field_validator,
     model_validator,
 )
 
-from depboot.bootstrapping import Strategy, strategies
-from depboot.bootstrapping.loop import Loop
+from depboot.bootstrapping import Outcome, Setup, Strategy, strategies
 from depboot.errors import DepbootError
-from depboot.model import ParserKind
-from depboot.strategy_options import StrategyOptions
+from depboot.options.declare import changed, declared, pick, plain
+from depboot.options.reading import RawReading
+from depboot.options.strategies import MethodOptions
+from depboot.options.training import ParserOptions
 
 BASELINE = "baseline"
-_OPTIONS = [option.name for option in fields(StrategyOptions) if option.name != "compare_raw"]
 
 T = TypeVar("T")
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+    return list(value) if isinstance(value := plain(value), list | tuple | range) else [value]
 
 
 def _distinct(values: list[T]) -> list[T]:
@@ -59,6 +60,25 @@ Count = Annotated[int, Field(ge=1, lt=2**31)]
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def _table_of(*groups: type) -> Any:
+    """A table that takes these options."""
+    fields: dict[str, Any] = {
+        name: (option.typed_as or kind, option.default)
+        for group in groups
+        for name, (kind, option) in declared(group).items()
+    }
+    return create_model("Options", __base__=_Table, **fields)
+
+
+@dataclass(frozen=True)
+class _Baseline(Strategy):
+    name, reads_raw = BASELINE, False
+
+    def run(self, setup: Setup) -> Outcome:
+        baseline = setup.train(setup.baseline_plan())
+        return Outcome(baseline=baseline, best=baseline)
 
 
 class Data(_Table):
@@ -91,80 +111,58 @@ class Data(_Table):
         return {"dev": "a tenth of train", **names, "folds": self.folds, "raw": raw}
 
 
-class Method(_Table):
+class Method(_table_of(ParserOptions, MethodOptions)):  # type: ignore[misc]
     strategy: str
-    parser: ParserKind | None = None
-    epochs: Count | None = None
-    label_first: bool = False
-    max_labels: Count | None = None
-    options: StrategyOptions = StrategyOptions()
 
     @model_validator(mode="before")
     @classmethod
-    def _gather_options(cls, given: Any) -> Any:
+    def _as_on_the_command_line(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
-        own = {key.replace("-", "_"): value for key, value in given.items()}
-        options = {name: own.pop(name) for name in _OPTIONS if name in own}
-        if "labeller" in options:
-            options["labeller"] = _as_list(options["labeller"])
-        if isinstance(options.get("chunk_labels"), list):
-            options["chunk_labels"] = ",".join(map(str, options["chunk_labels"]))
-        if "options" in own:
-            raise ValueError("a strategy's options stand directly in its method")
-        return own | {"options": options}
+        own = {key.replace("-", "_"): value for key, value in given.items() if value is not None}
+        if "labeller" in own:
+            own["labeller"] = _as_list(own["labeller"])
+        if isinstance(own.get("chunk_labels"), list):
+            own["chunk_labels"] = ",".join(map(str, own["chunk_labels"]))
+        return own
 
     @model_validator(mode="after")
     def _can_be_made(self) -> Self:
         try:
-            if isinstance(made := self.made(), Loop):
-                made.roles(self.kind)
+            self.settings()
+            if isinstance(made := self.made(), strategies.Loop):
+                made.kinds(self.kind)
         except DepbootError as error:
             raise ValueError(error) from error
         return self
 
-    def made(self) -> Strategy | None:
+    def made(self) -> Strategy:
+        options = changed(MethodOptions, vars(self))
         if self.strategy != BASELINE:
-            return strategies.strategy(self.strategy, **vars(self.options))
-        if self.options != StrategyOptions():
-            raise DepbootError("A baseline takes only parser, epochs, label_first and max_labels")
-        return None
+            return strategies.strategy(self.strategy, **options)
+        if options:
+            raise DepbootError(f"A baseline takes only {', '.join(declared(ParserOptions))}")
+        return _Baseline()
 
     @property
-    def kind(self) -> ParserKind:
-        made = self.made()
-        return self.parser or (made.parser if made else "transition")
+    def kind(self) -> str:
+        return str(self.parser or self.made().parser)
 
     @property
     def baseline(self) -> "Method":
         """The same parser, from the treebank alone."""
         return Method(strategy=BASELINE, parser=self.kind, epochs=self.epochs)
 
-    @property
-    def is_oracle(self) -> bool:
-        return self.strategy == "oracle-labels"
-
-    @property
-    def reads_raw(self) -> bool:
-        return self.strategy != BASELINE and not self.is_oracle
-
     def settings(self) -> dict[str, Any]:
         """All that decides its result, defaults too."""
-        made = self.made()
-        own = self.model_dump(exclude={"options"}) | {"parser": self.kind}
-        return {
-            k: v for k, v in {**(made.settings() if made else {}), **own}.items() if k != "name"
-        }
+        own = {"strategy": self.strategy, **pick(ParserOptions, vars(self)), "parser": self.kind}
+        return {k: v for k, v in {**self.made().settings(), **own}.items() if k != "name"}
 
 
-class Spec(_Table):
+class Spec(_table_of(RawReading)):  # type: ignore[misc]
     title: str = "Experiment"
-    seeds: Several[Annotated[int, Field(ge=0, lt=2**62)]] = [0]
-    tags: Several[Literal["predicted", "given"]] = ["predicted"]
-    tokenized: bool = False
-    presegmented: bool = False
-    text_column: str = "text"
-    encoding: str = "utf-8"
+    seeds: Several[Annotated[int, Field(ge=0, lt=2**62)]] = Field([0])
+    tags: Several[Literal["predicted", "given"]] = Field(["predicted"])
     treebanks: Annotated[dict[str, Data], Field(min_length=1)]
     methods: Annotated[dict[str, Method], Field(min_length=1)]
 
@@ -182,7 +180,7 @@ class Spec(_Table):
 
     @model_validator(mode="after")
     def _has_raw_text(self) -> Self:
-        readers = [name for name, method in self.methods.items() if method.reads_raw]
+        readers = [name for name, method in self.methods.items() if method.made().reads_raw]
         without = [name for name, data in self.treebanks.items() if not data.raw]
         if readers and without:
             raise ValueError(
@@ -210,20 +208,20 @@ def read_spec(source: Path | Mapping[str, Any], data: Path | None) -> Spec:
                 "and a path with backslashes in single ones."
             ) from None
     try:
-        return Spec.model_validate(given, context={"data": data or home})
+        spec: Spec = Spec.model_validate(given, context={"data": data or home})
     except ValidationError as error:
         mistakes = "".join(f"\n  {_explain(mistake)}" for mistake in error.errors())
         raise DepbootError(f"{name} cannot be run:{mistakes}") from None
+    return spec
 
 
 def _explain(mistake: Mapping[str, Any]) -> str:
-    keys = [key for key in mistake["loc"] if isinstance(key, str) and key != "options"]
+    keys = [key for key in mistake["loc"] if isinstance(key, str)]
     message = mistake["msg"].removeprefix("Value error, ")
     if mistake["type"] == "missing":
         message = "this is missing"
     elif mistake["type"] == "extra_forbidden":
-        method = [*(name for name in Method.model_fields if name != "options"), *_OPTIONS]
-        tables = {"methods": method, "treebanks": list(Data.model_fields)}
+        tables = {"methods": list(Method.model_fields), "treebanks": list(Data.model_fields)}
         known = tables.get(keys[0], list(Spec.model_fields))
         close = difflib.get_close_matches(keys[-1].lower(), known, 1)
         advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}"

@@ -1,24 +1,16 @@
-"""Files and streams, to and from treebanks."""
+"""Files and streams, read as treebanks."""
 
-from depboot.formats import Format
-from depboot.io.output import atomic, refuse_overwrite
-from depboot.io.raw import RawSource, read_raw
-from depboot.io.reading import read, read_blocks
-from depboot.io.stream import Location
-from depboot.io.text import Segment
-from depboot.io.writing import BlockWriter, convert, write_blocks
+from depboot.io.conversion import convert
+from depboot.io.raw import RawSource, listed, read_raw
+from depboot.io.reading import Trees, as_treebank, read, read_blocks
 
 __all__ = [
-    "BlockWriter",
-    "Format",
-    "Location",
     "RawSource",
-    "Segment",
-    "atomic",
+    "Trees",
+    "as_treebank",
     "convert",
+    "listed",
     "read",
     "read_blocks",
     "read_raw",
-    "refuse_overwrite",
-    "write_blocks",
 ]

@@ -9,15 +9,16 @@ import numpy as np
 
 from depboot import limits
 from depboot._native import UNKNOWN
-from depboot.formats import ConllFormat, Pos, Side
+from depboot.files.stream import Chunk, count_lines, regroup
+from depboot.formats import ColumnSide, ConllFormat, Pos
 from depboot.io import checks
 from depboot.io.lines import Lines
-from depboot.io.stream import Chunk, count_lines, regroup
 from depboot.io.structure import read_structure
 from depboot.treebank import series
-from depboot.treebank.core import Column, Treebank
+from depboot.treebank.core import Treebank
 from depboot.treebank.layout import CONLLU, CONLLX, HEADER, Layout, conll09, declared_names
 from depboot.treebank.series import Integers, pl
+from depboot.treebank.table import Column
 
 # A row before a blank line or, in files without those, a word before the next first word.
 _SENTENCE_END = re.compile(
@@ -32,7 +33,7 @@ def read_conll(
     source: str,
     format: ConllFormat,
     pos: Pos,
-    side: Side | None,
+    side: ColumnSide | None,
     lazy: bool,
 ) -> Iterator[Treebank]:
     """With `lazy`, the columns that parsing ignores are checked, but split only on demand."""
@@ -55,7 +56,7 @@ def _last_sentence_end(data: bytes) -> int:
     return len(data) if count_lines(data) > 20 * limits.SENTENCE_WORDS else 0
 
 
-def _layout_of(lines: Lines, format: ConllFormat, pos: Pos, side: Side | None) -> Layout:
+def _layout_of(lines: Lines, format: ConllFormat, pos: Pos, side: ColumnSide | None) -> Layout:
     widths = lines.widths[lines.is_row]
     usual = int(np.bincount(widths).argmax()) if len(widths) else 0
     if format == "conllx":
@@ -72,7 +73,7 @@ def _layout_of(lines: Lines, format: ConllFormat, pos: Pos, side: Side | None) -
     return Layout(format if names == CONLLU.names else "conllup", names, header)
 
 
-def _predicted_pairs(lines: Lines, side: Side | None) -> tuple[bool, ...]:
+def _predicted_pairs(lines: Lines, side: ColumnSide | None) -> tuple[bool, ...]:
     """Unless told, a predicted column serves where its gold column is blank."""
     if side is not None:
         return (side == "predicted",) * 5
@@ -138,8 +139,7 @@ def _check_headers(lines: Lines, layout: Layout) -> None:
 def _read_heads(lines: Lines, at: Integers, texts: "pl.Series") -> Integers:
     heads = series.to_numbers(texts)
     if np.count_nonzero(heads == UNKNOWN) > texts.null_count():
-        codes, values = series.encode(texts)
-        is_filled = np.array([*map(bool, values), False])[np.minimum(codes, len(values))]
+        is_filled = series.per_word(series.encode(texts), bool, False)
         for row in np.flatnonzero(is_filled & (heads == UNKNOWN))[:1].tolist():
             raise lines.fault(
                 at[row], f"HEAD is {texts[row][:40]!r}. Give a word's ID, 0 for the root, or _."

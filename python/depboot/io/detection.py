@@ -1,32 +1,12 @@
 """Telling the format of a file from its name or, where that says too little, its first lines."""
 
 import re
-from typing import get_args
 
 from depboot.errors import DepbootError
+from depboot.files.names import ANY_CONLL, SUFFIXES, TABLES, suffix_of
+from depboot.files.stream import BOM, Location, encoding_fault, fault, name_of
 from depboot.formats import ConllFormat, Format
-from depboot.io.stream import BOM, Location, as_path, encoding_fault, fault, name_of
 from depboot.treebank.layout import HEADER
-
-SUFFIXES: dict[str, Format] = {
-    ".conllu": "conllu",
-    ".conllup": "conllup",
-    ".cupt": "conllup",
-    ".conllx": "conllx",
-    ".conll06": "conllx",
-    ".conll07": "conllx",
-    ".conll09": "conll09",
-    ".conll2009": "conll09",
-    ".txt": "text",
-    ".text": "text",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-}
-ANY_CONLL = ".conll"
-"""In use for all of the CoNLL formats."""
-TABLES = (".csv", ".json", ".ods", ".xls", ".xlsx")
-"""Names that promise something other than CoNLL or prose."""
 
 _FIRST_ROW = re.compile(rb"^(?![ \t\r]*$|#|<).*", re.MULTILINE)
 _WORD_ROW = re.compile(
@@ -34,17 +14,6 @@ _WORD_ROW = re.compile(
 )
 _ONLY_IN_CONLLU = re.compile(rb"^(?:#|\d+[-.]\d+\t|(?:[^\t\n]*\t){9}[^\t\n]*=)", re.MULTILINE)
 _ONLY_IN_CONLLX = re.compile(rb"^(?:[^\t\n]*\t){8}\d+\t", re.MULTILINE)
-
-
-def suffix_of(location: Location) -> str:
-    path = as_path(location)
-    name = path.name.lower().removesuffix(".gz") if path else ""
-    return name[name.rfind(".") :] if "." in name else ""
-
-
-def check_format(format: str | None, choices: tuple[str, ...] = get_args(Format)) -> None:
-    if format is not None and format not in choices:
-        raise DepbootError(f"{format!r} is no format for this. Choose from {', '.join(choices)}.")
 
 
 def detect(location: Location, format: Format | None, opening: bytes) -> Format:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from depboot.errors import DepbootError
-from depboot.io.stream import BOM, decode, fault
+from depboot.files.stream import BOM, decode, fault
 from depboot.treebank.series import Integers, pl
 
 _TAB, _FEED, _SPACE, _HASH = b"\t\n #"

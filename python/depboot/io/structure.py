@@ -51,13 +51,13 @@ def read_structure(
 
 def _parse_other_ids(lines: Lines, column: "pl.Series", at: Integers) -> Integers:
     """The kind and the two numbers of IDs such as 2-3 and 2.1, as three rows."""
-    codes, values = series.encode(series.take(column, at))
-    parsed = [(-1, 0, 0)] * (len(values) + 1)
-    for code, value in enumerate(values):
-        if match := _OTHER_ID.fullmatch(value):
-            kind = Kind.MULTIWORD if match[2] == "-" else Kind.EMPTY_NODE
-            parsed[code] = kind, int(match[1]), int(match[3])
-    table: Integers = np.array(parsed)[np.minimum(codes, len(values))].T
+
+    def parse(value: str) -> tuple[int, int, int]:
+        if not (match := _OTHER_ID.fullmatch(value)):
+            return -1, 0, 0
+        return Kind.MULTIWORD if match[2] == "-" else Kind.EMPTY_NODE, int(match[1]), int(match[3])
+
+    table: Integers = series.per_word(series.encode(series.take(column, at)), parse, parse("")).T
     for line in at[table[0] < 0][:1].tolist():
         raise lines.fault(
             line,

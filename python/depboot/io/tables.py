@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from depboot.errors import DepbootError
-from depboot.io.stream import Chunk, Location, Progress, as_path, decode, fault
+from depboot.files.stream import Chunk, Location, Progress, as_path, decode, fault
 from depboot.treebank.series import pl
 
 _ROWS = 2_000

@@ -8,7 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from depboot._native import Corpus
-from depboot.io.stream import Chunk, decode, regroup
+from depboot.files.stream import Chunk, decode, regroup
+from depboot.segment import segment_text
 from depboot.treebank import Treebank
 
 Segment: TypeAlias = Callable[[str], Treebank]
@@ -58,8 +59,6 @@ def read_running(
     for data, first_line in chunks if presegmented else regroup(chunks, _last_paragraph_end):
         text = _clean(data, source, first_line)
         if segment is None:
-            from depboot.segment import segment_text
-
             block = segment_text(text, presegmented=presegmented, first_id=count + 1)
         else:
             block = segment(text).numbered_from(count + 1) if count else segment(text)

@@ -1,6 +1,6 @@
-"""A trained pipeline, and its file."""
+"""A whole model: segmenter, parser, lemmatiser and confidence, and its file."""
 
-from depboot.model.file import load
-from depboot.model.pipeline import Ensemble, Keep, Model, ParserKind, ensemble
+from depboot.model.core import Model, ensemble
+from depboot.model.loading import load
 
-__all__ = ["Ensemble", "Keep", "Model", "ParserKind", "ensemble", "load"]
+__all__ = ["Model", "ensemble", "load"]

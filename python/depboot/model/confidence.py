@@ -1,11 +1,14 @@
 """The probability that an arc is right: a classifier of right and wrong arcs, after Cerisara."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from depboot._native import ALTERNATIVES, UNKNOWN, Corpus
+from depboot.columns import codes_in, right_arcs
+from depboot.treebank import series
 
 _CATEGORIES = ("deprel", "upos")
 _MEASURES = 9
@@ -67,26 +70,10 @@ class Confidence:
         """One probability for each word of a scored parse."""
         odds = _measures(parsed) @ np.array(self.weights)
         for name, offsets in self.offsets.items():
-            codes, values = parsed.column(name)
-            table = np.array([*(offsets.get(value, 0.0) for value in values), 0.0])
-            odds += table[np.minimum(codes, len(values))]
+            odds += series.per_word(
+                parsed.column(name), defaultdict(float, offsets).__getitem__, 0.0
+            )
         return _sigmoid(odds)
-
-
-def labels_in(corpus: Corpus, names: list[str]) -> NDArray[np.int64]:
-    """Each word's label as an index into `names`, or -1."""
-    codes, values = corpus.column("deprel")
-    index = {name: place for place, name in enumerate(names)}
-    table = np.array([*(index.get(value, -1) for value in values), -1], np.int64)
-    return table[np.minimum(codes, len(values))]
-
-
-def right_arcs(gold: Corpus, parsed: Corpus) -> NDArray[np.bool_]:
-    """Whether each word has the head of `gold`, and its full label if it has one."""
-    codes, names = gold.column("deprel")
-    same_label = (labels_in(parsed, names) == codes) | (codes == UNKNOWN)
-    right: NDArray[np.bool_] = (gold.heads() == parsed.heads()) & same_label
-    return right
 
 
 def _sigmoid(odds: Floats) -> Floats:
@@ -98,7 +85,7 @@ def _measures(parsed: Corpus) -> Floats:
     shape = (-1, ALTERNATIVES)
     head, lengths = parsed.heads().astype(np.int64), parsed.lengths().astype(np.int64)
     same_head = heads.reshape(shape) == head[:, None]
-    same_arc = same_head & (labels.reshape(shape) == labels_in(parsed, names)[:, None])
+    same_arc = same_head & (labels.reshape(shape) == codes_in(parsed, "deprel", names)[:, None])
     own, of_head = ((scores.reshape(shape) * same).sum(axis=1) for same in (same_arc, same_head))
     sentence = np.repeat(np.arange(len(lengths)), lengths)
     first = (np.cumsum(lengths) - lengths)[sentence]

@@ -1,12 +1,10 @@
 """A report as one HTML file that needs no network."""
 
-import os
 from importlib import resources
 
 import jinja2
 from markupsafe import Markup
 
-from depboot.io import atomic
 from depboot.report.document import Change, Document, Table, Value, shown
 from depboot.report.text import printable
 
@@ -17,7 +15,7 @@ def _tone(value: Value) -> str:
     return "gain" if value > 0 else "loss"
 
 
-def write_page(document: Document, path: str | os.PathLike[str]) -> None:
+def page(document: Document) -> bytes:
     from depboot.report import charts  # matplotlib takes half a second to import
 
     environment = jinja2.Environment(
@@ -30,6 +28,4 @@ def write_page(document: Document, path: str | os.PathLike[str]) -> None:
     }
     environment.tests["table"] = lambda part: isinstance(part, Table)
     template = resources.files("depboot.report").joinpath("page.html").read_text("utf-8")
-    page = environment.from_string(template).render(document=document)
-    with atomic(path) as file:
-        file.write(page.encode())
+    return environment.from_string(template).render(document=document).encode()

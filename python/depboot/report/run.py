@@ -118,6 +118,7 @@ def _also_scored(results: Figures) -> Iterator[Part]:
             _significant(against["LAS"]) if tested else None,
         ]
         for name, against in results["also_scored"].items()
+        if "LAS" in against
     ]
     if rows:
         yield Table(["", "UAS", "LAS", "LS", "LAS gain", "Significant"], rows)
@@ -144,6 +145,8 @@ def _selected(results: Figures) -> Iterator[Part]:
 def _text(data: Figures) -> Iterator[Part]:
     given = {"Raw text": data["raw"], "Silver trees": data["silver"]}
     tallies = {name: tally for name, tally in given.items() if tally["sentences"]}
+    if not tallies:
+        return
     rows = ([title, *(t[key] for t in tallies.values())] for key, title in _COUNTS.items())
     yield Table(["", *tallies], list(rows))
     sources = [source for tally in tallies.values() for source in tally["sources"]]

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from depboot.bootstrapping.folder import FORMAT, REPORT, RESULTS
 from depboot.errors import DepbootError
-from depboot.io import atomic
+from depboot.files.folders import REPORT, RESULTS
 from depboot.model import Model, load
-from depboot.model.context import Encoder
-from depboot.report.page import write_page
+from depboot.options.training import Encoder
+from depboot.report.page import page
 from depboot.report.run import run_report
+from depboot.runs.folder import FORMAT, publish
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,12 +52,8 @@ class Run:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the models, report.html and, last of all, results.json."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        for name, model in self.models.items():
-            model.save(Path(folder, f"{name}.depboot"))
-        write_page(run_report(self.results), Path(folder, REPORT))
-        with atomic(Path(folder, RESULTS)) as file:
-            file.write(json.dumps(self.results, indent=1, ensure_ascii=False).encode())
+        files = {f"{name}.depboot": model.to_bytes() for name, model in self.models.items()}
+        publish(Path(folder), files | {REPORT: page(run_report(self.results))}, self.results)
 
     @staticmethod
     def load(folder: str | os.PathLike[str], *, encoder: Encoder | None = None) -> "Run":
@@ -66,7 +62,7 @@ class Run:
             results = json.loads(path.read_bytes())
             newer, names = results["format"] > FORMAT, list(results["models"])
         except (ValueError, LookupError, TypeError) as error:
-            raise DepbootError(f"{path} is damaged. Run again with --overwrite.") from error
+            raise DepbootError(f"{path} is damaged. Remove the run, and run it again.") from error
         if newer:
             raise DepbootError(f"{path} was written by a newer depboot. Upgrade depboot.")
         return Run({n: load(Path(folder, f"{n}.depboot"), encoder=encoder) for n in names}, results)

@@ -1,14 +1,15 @@
 """`evaluate`, and what it returns."""
 
 import math
-import os
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Unpack
 
 from depboot._native import Corpus
 from depboot.errors import DepbootError
-from depboot.io import read
+from depboot.io import Trees, as_treebank
+from depboot.options.declare import takes
+from depboot.options.reading import Seeding
 from depboot.scoring import breakdowns, significance
 from depboot.scoring.metrics import Score, mark_words, score_segmentation
 from depboot.scoring.pairing import Pairing
@@ -16,15 +17,6 @@ from depboot.scoring.significance import Difference
 from depboot.treebank import Treebank
 from depboot.treebank.render import predicted_side
 from depboot.treebank.series import pl
-
-Trees: TypeAlias = Treebank | str | os.PathLike[str]
-
-
-def as_treebank(trees: Trees) -> Treebank:
-    treebank = trees if isinstance(trees, Treebank) else read(trees)
-    if not len(treebank):
-        raise DepbootError(f"{treebank.source} holds no sentences.")
-    return treebank
 
 
 class _Percentage:
@@ -133,6 +125,7 @@ class Evaluation:
         }
 
 
+@takes
 def evaluate(
     gold: Trees,
     system: Trees,
@@ -141,7 +134,7 @@ def evaluate(
     punctuation: bool = True,
     full_labels: bool = False,
     train: Trees | None = None,
-    seed: int = 0,
+    **options: Unpack[Seeding],
 ) -> Evaluation:
     """Scores a parse. The defaults give the figures of the official CoNLL 2018 scorer.
 
@@ -152,7 +145,6 @@ def evaluate(
         punctuation: Whether punctuation counts.
         full_labels: Whether subtypes count, such as `poss` in `nmod:poss`.
         train: The training data, for scores on known and unknown words.
-        seed: For the bootstrap interval.
     """
     trees, seen = as_treebank(gold), None if train is None else as_treebank(train)
 
@@ -164,7 +156,7 @@ def evaluate(
 
     evaluation = score(system)
     if against is not None:
-        evaluation.comparison = evaluation.compare(score(against), seed)
+        evaluation.comparison = evaluation.compare(score(against), options["seed"])
     return evaluation
 
 

@@ -108,7 +108,7 @@ def _same_function_words(pairing: Pairing, right: Flags) -> Flags:
 
     def count(side: Side, chosen: Flags | bool) -> Integers:
         size = side.treebank.word_count
-        parents = side.parents[_has_relation(side, _FUNCTION_RELATIONS) & chosen]
+        parents = side.treebank.governors[_has_relation(side, _FUNCTION_RELATIONS) & chosen]
         return np.bincount(parents, minlength=size)[:size]
 
     shared = count(pairing.gold, right)
@@ -123,7 +123,7 @@ def _annotated(gold: Side) -> dict[str, Flags | bool]:
         name: gold.coded(name)[0] != UNKNOWN for name in ("lemma", "upos", "xpos", "feats")
     }
     tagged = has["upos"] | has["xpos"] | has["feats"]
-    has_features = gold.described("feats", lambda feats: bool(_universal_features(feats))).any()
+    has_features = any(map(_universal_features, gold.coded("feats")[1]))
     return has | {"feats": tagged & has_features, "tags": tagged}
 
 

@@ -23,9 +23,7 @@ _SPACES = re.compile("[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")  # Unicode'
 
 def per_word(column: Coded, describe: Callable[[str], int]) -> NDArray[np.int64]:
     """Describes each distinct value once. A missing value is described as `_`."""
-    codes, values = column
-    table = np.array([describe(value) for value in (*values, "_")], np.int64)
-    return table[np.minimum(codes, len(values))]
+    return series.per_word(column, describe, describe("_"), np.int64)
 
 
 class Numbering(dict[Hashable, int]):
@@ -50,13 +48,6 @@ class Side:
 
     def described(self, name: str, describe: Callable[[str], bool]) -> Flags:
         return per_word(self.coded(name), describe) > 0
-
-    @cached_property
-    def parents(self) -> Integers:
-        """The row of each word's head. Roots have `word_count`, and missing heads one more."""
-        heads, count = self.treebank.heads, self.treebank.word_count
-        rows = np.arange(count) - self.treebank.ids + heads
-        return np.where(heads == UNKNOWN, count + 1, np.where(heads == 0, count, rows))
 
     @cached_property
     def _multiword_rows(self) -> tuple[Integers, Integers]:
@@ -150,7 +141,9 @@ class Pairing:
     def same_head(self) -> Flags:
         # What each gold parent, the root and a missing head are called on the system's side.
         expected = np.append(self.partners, [self.system.treebank.word_count, NONE])
-        same: Flags = expected[self.gold.parents] == self.system.parents[self.partners]
+        same: Flags = (
+            expected[self.gold.treebank.governors] == self.system.treebank.governors[self.partners]
+        )
         return self.paired & same
 
     def on_system_side(self, values: Flags, unpaired: Flags | bool) -> Flags:

@@ -1,7 +1,7 @@
 """From a treebank to a model."""
 
-from depboot.training.learner import Learner, Recipe
 from depboot.training.split import Split
-from depboot.training.whole import train
+from depboot.training.supervised import recipe_of, train
+from depboot.training.trainer import Plan, Trainer
 
-__all__ = ["Learner", "Recipe", "Split", "train"]
+__all__ = ["Plan", "Split", "Trainer", "recipe_of", "train"]

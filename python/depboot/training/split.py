@@ -1,22 +1,23 @@
-"""The gold trees of a run, and how a tagger and parser become a whole model on them."""
+"""The gold trees of a run: those to learn from, to choose on and to test on, kept apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-from depboot import _native as native
-from depboot._native import Corpus
-from depboot.model import Model
-from depboot.model.confidence import Confidence
-from depboot.model.pipeline import require_tags
-from depboot.progress import Runner
-from depboot.scoring import score_annotated
-from depboot.segment import train_segmenter
-from depboot.training import checks
-from depboot.training.learner import Learner, Recipe
+import numpy as np
+from numpy.typing import NDArray
+
+from depboot._native import UNKNOWN, Corpus
+from depboot.errors import DepbootError
+from depboot.io import Trees, as_treebank
+from depboot.model.core import Described
+from depboot.model.inputs import require_tags
 from depboot.treebank import Treebank
 
-_SCORES = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS", "LS")
+_HELD_OUT_SHARE = 0.1
+_HELD_OUT_SENTENCES = 500
+_FEWEST_TO_SPLIT = 5
+_CHANCE_OVERLAP = 0.02
+"""Short sentences recur in any text. More than this share of words was copied."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,23 +26,41 @@ class Split:
     """The treebank as it was given."""
     train: Treebank
     dev: Treebank | None
-    """Missing only where none was given and the treebank is too small to spare one."""
-    seed: int
-    runner: Runner
+    test: Treebank | None = None
+    notes: list[str] = field(default_factory=list, compare=False)
 
     @staticmethod
-    def of(whole: Treebank, dev: Treebank | None, recipe: Recipe, runner: Runner) -> "Split":
+    def of(
+        treebank: Trees,
+        dev: Trees | None,
+        test: Trees | None = None,
+        *,
+        seed: int,
+        given_tags: bool,
+        learned: bytes | None = None,
+    ) -> "Split":
+        """Reads and checks the trees. Without `dev`, a tenth is held out, if there are enough.
+
+        Args:
+            learned: `Model.learned` of a model to continue. It may know any tree, also if it has
+                no record of them, so none is held out.
+        """
+        train = whole = with_trees(treebank)
+        held, tested = (None if trees is None else with_trees(trees) for trees in (dev, test))
         # Counts the labels now, since the part that is learned first may stay under the limit.
         whole.to_corpus(["deprel"])
-        train = whole
-        if recipe.given_tags:
-            for treebank in (whole, *([dev] if dev else [])):
-                require_tags(treebank, treebank.to_corpus())
-        if dev is not None:
-            checks.check_unseen(dev, "dev", whole, runner)
-        else:
-            train, dev = checks.hold_out(whole, recipe.seed, runner)
-        return Split(whole, train, dev, recipe.seed, runner)
+        for trees in filter(None, (whole, held, tested) if given_tags else ()):
+            require_tags(trees, trees.to_corpus())
+        notes: list[str] = []
+        for seen in filter(None, (whole, held)):
+            tested = tested and _unseen(tested, "test", fingerprints(seen), seen.source, notes)
+        if held:
+            held = _unseen(held, "dev", fingerprints(whole), whole.source, notes)
+            known = np.frombuffer(learned or b"", "<u8")
+            held = _unseen(held, "dev", known, "the trees that the model has learned", notes)
+        elif learned is None:
+            train, held = _hold_out(whole, seed, notes)
+        return Split(whole, train, held, tested, notes)
 
     @property
     def held_out(self) -> bool:
@@ -52,53 +71,64 @@ class Split:
     def gold(self) -> Corpus:
         return self.train.to_corpus()
 
-    def finish(self, model: Model, recipe: Recipe, silver: Corpus | None = None) -> Model:
-        """Adds confidence, a segmenter and a lemmatiser to a model that learned from `train` by
-        this recipe and `silver`, and lets it learn from any trees that were held out."""
-        about: dict[str, Any] = {
-            "version": native.__version__,
-            "seed": self.seed,
-            "train": describe(self.whole),
-            "taught_words": silver.word_count if silver else 0,
-        }
-        confidence = None
-        if self.dev is not None:
-            gold = self.dev.to_corpus()
-            model = replace(model, lemmatizer=self.lemmatizer)
-            parsed = model.analyse(model.readable(gold), self.runner, scored=True)
-            confidence = Confidence.fit(gold, parsed)
-            scores = score_annotated(self.dev, parsed).percentages()
-            about["dev"] = describe(self.dev) | {"held_out": self.held_out}
-            about["dev_scores"] = {name: scores[name] for name in _SCORES}
-        if self.held_out:
-            learner = Learner(recipe, self.whole.to_corpus(), self.runner)
-            model = learner.catch_up(model, silver, title="Learning the held-out trees")
-        return replace(
-            model,
-            confidence=confidence,
-            about=about,
-            segmenter=self.segmenter,
-            lemmatizer=self._whole_lemmatizer if self.held_out else self.lemmatizer,
+    @cached_property
+    def dev_corpus(self) -> Corpus | None:
+        return self.dev.to_corpus() if self.dev else None
+
+
+def with_trees(trees: Trees) -> Treebank:
+    """The treebank, read if need be, unless it has no heads."""
+    treebank = as_treebank(trees)
+    if (treebank.heads == UNKNOWN).all():
+        raise DepbootError(
+            f"{treebank.source} has no heads: its HEAD column is blank. Trees are needed here; "
+            "text without them goes after --raw."
         )
-
-    @cached_property
-    def segmenter(self) -> native.Segmenter:
-        return train_segmenter(self.whole, self.runner, self.seed)
-
-    @cached_property
-    def lemmatizer(self) -> native.Lemmatizer:
-        return self._train_lemmatizer(self.gold)
-
-    @cached_property
-    def _whole_lemmatizer(self) -> native.Lemmatizer:
-        return self._train_lemmatizer(self.whole.to_corpus())
-
-    def _train_lemmatizer(self, gold: Corpus) -> native.Lemmatizer:
-        with self.runner.job("Training the lemmatiser") as job:
-            return native.Lemmatizer.train(job, gold, seed=self.seed)
+    return treebank
 
 
-def describe(treebank: Treebank) -> dict[str, Any]:
+def fingerprints(treebank: Treebank) -> NDArray[np.uint64]:
+    return treebank.to_corpus(()).fingerprints()
+
+
+def distinct_trees(treebank: Treebank) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """A number for each sentence, which its copies share, and the numbers of those with heads."""
+    originals = treebank.to_corpus(()).originals()
+    annotated = np.logical_or.reduceat(treebank.heads != UNKNOWN, treebank.starts)
+    return originals, np.unique(originals[annotated])
+
+
+def describe(treebank: Treebank) -> Described:
     """Without its folder, which is nobody's business once a model is shared."""
     name = treebank.source.replace("\\", "/").rpartition("/")[2]
-    return {"source": name, "sentences": len(treebank), "words": treebank.word_count}
+    return Described(source=name, sentences=len(treebank), words=treebank.word_count)
+
+
+def _unseen(
+    scored: Treebank, role: str, seen: NDArray[np.uint64], place: str, notes: list[str]
+) -> Treebank:
+    """Dev or test without the sentences that were learned from, whose scores would mislead."""
+    is_seen = np.isin(fingerprints(scored), seen)
+    share = scored.lengths[is_seen].sum() / scored.word_count
+    overlap = f"{share:.0%} of the {role} set, {scored.source}, is also in {place}"
+    if share > 0.5:
+        raise DepbootError(
+            f"{overlap}, so its scores would mean nothing. Use other sentences, or no {role} set."
+        )
+    if share <= _CHANCE_OVERLAP:
+        return scored
+    notes.append(f"{overlap}. Those {is_seen.sum():,} sentences are not scored.")
+    return scored.select(np.flatnonzero(~is_seen))
+
+
+def _hold_out(whole: Treebank, seed: int, notes: list[str]) -> tuple[Treebank, Treebank | None]:
+    originals, annotated = distinct_trees(whole)
+    if len(annotated) < _FEWEST_TO_SPLIT:
+        return whole, None
+    count = min(max(1, round(_HELD_OUT_SHARE * len(annotated))), _HELD_OUT_SENTENCES)
+    held = np.isin(originals, np.random.default_rng(seed).permutation(annotated)[:count])
+    notes.append(
+        f"No dev set was given, so {held.sum():,} of the {len(whole):,} trees are held out as one. "
+        "The final model learns from them too."
+    )
+    return whole.select(np.flatnonzero(~held)), whole.select(np.flatnonzero(held))

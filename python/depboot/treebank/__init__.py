@@ -1,5 +1,5 @@
 """Sentences and their annotation, as a table with one row a word."""
 
-from depboot.treebank.core import ANALYSIS, Treebank
+from depboot.treebank.core import Treebank
 
-__all__ = ["ANALYSIS", "Treebank"]
+__all__ = ["Treebank"]

@@ -9,13 +9,13 @@ import numpy as np
 from depboot._native import Corpus
 from depboot.treebank import series
 from depboot.treebank.asides import Asides
-from depboot.treebank.core import Column, Treebank, ready
 from depboot.treebank.layout import ANALYSIS, CONLLU
 from depboot.treebank.render import rearranged
 from depboot.treebank.series import Integers, pl
+from depboot.treebank.table import Column, Table, ready
 
 
-def select(treebank: Treebank, indices: Sequence[int] | Integers) -> Treebank:
+def select(treebank: Table, indices: Sequence[int] | Integers) -> Table:
     given = np.asarray(indices)
     chosen = np.arange(len(treebank))[given if len(given) else slice(0)]
     starts, lengths = treebank.starts[chosen], treebank.lengths[chosen]
@@ -34,8 +34,8 @@ def select(treebank: Treebank, indices: Sequence[int] | Integers) -> Treebank:
     )
 
 
-def concat(parts: list[Treebank]) -> Treebank:
-    parts = [part for part in parts if len(part)] or parts[:1] or [Treebank.from_words([])]
+def concat(parts: list[Table]) -> Table:
+    parts = [part for part in parts if len(part)] or parts[:1]
     if len({(part.layout.format, part.layout.names) for part in parts}) > 1:
         parts = [rearranged(part, CONLLU) for part in parts]
     corpora = [part.corpus for part in parts if part.corpus is not None]
@@ -46,7 +46,7 @@ def concat(parts: list[Treebank]) -> Treebank:
     sources = list(dict.fromkeys(part.source for part in parts))
     lines = [part.lines for part in parts if part.lines is not None]
     offsets = np.cumsum([0] + [part.word_count for part in parts])
-    return Treebank(
+    return type(parts[0])(
         np.concatenate([part.lengths for part in parts]),
         {name: ready(series.chain([part.written(name) for part in parts])) for name in names},
         Corpus.concat(corpora) if native else None,

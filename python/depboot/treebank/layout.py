@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from depboot.formats import ConllFormat, Pos, Side
+from depboot.formats import ColumnSide, ConllFormat, Pos
 
 ANALYSIS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 HEADER = "# global.columns"
@@ -16,7 +16,7 @@ class Layout:
     names: tuple[str, ...]
     header: str | None = None
     """The line that declares the columns, as it stood at the top of the file."""
-    side: Side | None = None
+    side: ColumnSide | None = None
     """The columns of CoNLL-2009 that the user asked for."""
 
     def for_analysis(self) -> "Layout":

@@ -10,8 +10,8 @@ from depboot.errors import DepbootError
 from depboot.formats import ConllFormat, Pos
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
-from depboot.treebank.core import Treebank, ready
 from depboot.treebank.layout import CONLLU, CONLLX, TWIN, Layout, conll09, plus
+from depboot.treebank.table import Table, ready
 
 _ASIDES = {
     Kind.COMMENT: "comments",
@@ -24,7 +24,7 @@ _CONLL09_TITLES = (
 )  # fmt: skip
 
 
-def rearranged(treebank: Treebank, layout: Layout) -> Treebank:
+def rearranged(treebank: Table, layout: Layout) -> Table:
     """The treebank in another layout. Only CoNLL-U and its Plus have lines that are not words."""
     roomy = layout.format in ("conllu", "conllup")
     asides = treebank.asides.rearranged(treebank.layout, layout) if roomy else Asides()
@@ -40,7 +40,7 @@ def rearranged(treebank: Treebank, layout: Layout) -> Treebank:
     return replace(treebank, layout=layout, asides=asides, columns=columns)
 
 
-def predicted_side(treebank: Treebank) -> Treebank:
+def predicted_side(treebank: Table) -> Table:
     """A parser's output. In CoNLL-2009 that is the predicted columns, where they are filled."""
     layout = treebank.layout
     if layout.format != "conll09" or layout.side or treebank.corpus is not None:
@@ -62,9 +62,7 @@ def predicted_side(treebank: Treebank) -> Treebank:
     return swapped
 
 
-def converted(
-    treebank: Treebank, format: ConllFormat, pos: Pos = "coarse"
-) -> tuple[Treebank, list[str]]:
+def converted(treebank: Table, format: ConllFormat, pos: Pos = "coarse") -> tuple[Table, list[str]]:
     """The treebank in `format`, and the names of what that has no place for."""
     old = treebank.layout
     if format == old.format:
@@ -90,7 +88,7 @@ def converted(
     return _with_postag(result), lost
 
 
-def _with_postag(treebank: Treebank) -> Treebank:
+def _with_postag(treebank: Table) -> Table:
     """CoNLL-X wants the coarse tag as POSTAG where there is no fine one."""
     if treebank.layout.format != "conllx":
         return treebank
@@ -100,11 +98,11 @@ def _with_postag(treebank: Treebank) -> Treebank:
     return replace(treebank, columns={**treebank.columns, "xpos": ready(tags)})
 
 
-def _is_filled(treebank: Treebank, name: str) -> bool:
+def _is_filled(treebank: Table, name: str) -> bool:
     return treebank.column(name).null_count() < treebank.word_count
 
 
-def to_bytes(treebank: Treebank, *, header: bool = True) -> bytes:
+def to_bytes(treebank: Table, *, header: bool = True) -> bytes:
     """The lines of a treebank in its own layout."""
     if not len(treebank):
         return b""
@@ -123,7 +121,7 @@ def to_bytes(treebank: Treebank, *, header: bool = True) -> bytes:
     return series.join_fields([carrier, *map(treebank.written, others)], f"{texts[-1]}\n")
 
 
-def _text_before_words(treebank: Treebank, header: bool) -> tuple[series.Integers, list[str]]:
+def _text_before_words(treebank: Table, header: bool) -> tuple[series.Integers, list[str]]:
     """The rows that have other lines before them, and those lines. The last row is the end."""
     asides, ends = treebank.asides, treebank.starts + treebank.lengths
     top = [treebank.layout.header] if header and treebank.layout.header else []

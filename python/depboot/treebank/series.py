@@ -15,7 +15,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from depboot._native import UNKNOWN
 
@@ -106,6 +106,14 @@ def encode(column: "pl.Series") -> Coded:
 
 def decode(codes: Integers, values: Sequence[str | None]) -> "pl.Series":
     return take(strings([*values, None]), np.minimum(codes, len(values)))
+
+
+def per_word(
+    column: Coded, describe: Callable[[str], Any], missing: Any, kind: DTypeLike | None = None
+) -> NDArray[Any]:
+    """Describes each distinct value once."""
+    codes, values = column
+    return np.array([*map(describe, values), missing], kind)[np.minimum(codes, len(values))]
 
 
 def map_values(column: "pl.Series", change: Callable[[str], str | None]) -> "pl.Series":

@@ -7,11 +7,16 @@ from depboot._native import UNKNOWN
 from depboot.treebank.series import Integers
 
 
+def governor_rows(ids: Integers, heads: Integers) -> Integers:
+    """The row of each word's head. Roots have the number of words, and missing heads one more."""
+    rows = np.arange(len(ids)) - ids + heads
+    return np.where(heads == UNKNOWN, len(ids) + 1, np.where(heads == 0, len(ids), rows))
+
+
 def rows_on_cycles(ids: Integers, heads: Integers) -> Integers:
     """The words that are their own ancestors. All heads must lie inside their sentences."""
     top = len(ids)
-    has_parent = (heads != UNKNOWN) & (heads > 0)
-    above = np.append(np.where(has_parent, np.arange(top) - ids + heads, top), top)
+    above = np.append(np.minimum(governor_rows(ids, heads), top), top)
     # Each round doubles how far a word looks up its tree, until it sees the top or a cycle.
     for _ in range(int(ids.max(initial=0)).bit_length()):
         if above.min() == top:
@@ -25,8 +30,8 @@ def non_projective(ids: Integers, heads: Integers) -> NDArray[np.bool_]:
 
     Without cycles. Sentences with a missing head are given the benefit of the doubt.
     """
-    rows, top = np.arange(len(ids)), len(ids)
-    parents = np.where((heads != UNKNOWN) & (heads > 0), rows - ids + heads, top)
+    top = len(ids)
+    parents = np.minimum(governor_rows(ids, heads), top)
     first, size = _subtree_ranks(parents)
     # An arc is projective if the ranks of the words under it lie within those of the head's tree.
     arcs = np.flatnonzero(parents != top)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from depboot._native import UNKNOWN, word_keys
-from depboot.class_options import Context, LdaOptions
 from depboot.errors import DepbootError
-from depboot.treebank import Treebank
+from depboot.options.classes import LdaContext, LdaOptions
+from depboot.treebank import Treebank, series
 
 Numbers: TypeAlias = NDArray[np.int32]
 
@@ -39,7 +39,7 @@ def documents(blocks: Iterable[Treebank], options: LdaOptions, min_count: int = 
     for block in blocks:
         codes, forms = block.coded("form")
         words.append(_numbered(word_keys(forms), keys)[codes])
-        if options.backoff:
+        if options["backoff"]:
             tagged.append(_tags(block, tags))
         links.append(
             [np.where(to >= 0, to + rows, to).astype(np.int32) for to in _links(block, options)]
@@ -49,18 +49,18 @@ def documents(blocks: Iterable[Treebank], options: LdaOptions, min_count: int = 
     counts = np.bincount(word, minlength=len(keys))
     # A unit is a word, or the tag that stands in for a rare one. One more stands for the edge.
     unit, unit_of_word, edge = word, np.arange(len(keys)), len(keys) + len(tags)
-    if options.backoff:
-        tag, rare = np.concatenate(tagged), counts < options.backoff
+    if options["backoff"]:
+        tag, rare = np.concatenate(tagged), counts < options["backoff"]
         unit = np.where(rare[word], len(keys) + tag, word)
         unit_of_word = np.where(rare, len(keys) + _commonest(word, tag, len(keys)), unit_of_word)
     unit_counts = np.bincount(unit, minlength=edge)
     is_document = unit_counts >= min_count
     is_term = np.append(is_document, True)
-    is_term[np.argsort(-counts, kind="stable")[: options.stop_words]] = False
+    is_term[np.argsort(-counts, kind="stable")[: options["stop_words"]]] = False
 
     owners, terms = [], []
     linked = [np.concatenate(side) for side in zip(*links, strict=True)]
-    for kind, (owner, term) in enumerate(_pairs(unit, edge, linked, options.context)):
+    for kind, (owner, term) in enumerate(_pairs(unit, edge, linked, options["context"])):
         kept = is_document[owner] & is_term[term]
         owners.append(owner[kept])
         terms.append(term[kept] + kind * (edge + 1))
@@ -94,7 +94,7 @@ def _tags(block: Treebank, numbers: dict[str, int]) -> Numbers:
 def _links(block: Treebank, options: LdaOptions) -> list[NDArray[np.int64]]:
     """The row of each word's left and right neighbour, or of its governor."""
     rows, ids = np.arange(block.word_count), block.ids
-    if options.context == "neighbours":
+    if options["context"] == "neighbours":
         is_first = ids == 1
         return [
             np.where(is_first, _EDGE, rows - 1),
@@ -104,18 +104,19 @@ def _links(block: Treebank, options: LdaOptions) -> list[NDArray[np.int64]]:
     known = heads != UNKNOWN
     if not known.any():
         raise DepbootError(
-            f"The context {options.context!r} needs trees, and {block.source} has none. Give a "
+            f"The context {options['context']!r} needs trees, and {block.source} has none. Give a "
             "model to parse it with (--model), or use --context neighbours."
         )
-    if options.min_confidence:
-        known &= _confidences(block, known) >= options.min_confidence
-    return [np.select([~known, heads == 0], [_NOTHING, _EDGE], rows - ids + heads)]
+    if options["min_confidence"]:
+        known &= _confidences(block, known) >= options["min_confidence"]
+    return [np.select([~known, heads == 0], [_NOTHING, _EDGE], block.governors)]
 
 
 def _confidences(block: Treebank, needed: NDArray[np.bool_]) -> NDArray[np.float64]:
-    codes, values = block.coded("misc")
-    found = [match[1] if (match := _CONFIDENCE.search(value)) else "nan" for value in values]
-    confidences = np.array([*found, "nan"], np.float64)[np.minimum(codes, len(values))]
+    def confidence(misc: str) -> float:
+        return float(match[1]) if (match := _CONFIDENCE.search(misc)) else np.nan
+
+    confidences = series.per_word(block.coded("misc"), confidence, np.nan)
     if (missing := np.isnan(confidences) & needed).any():
         raise DepbootError(
             f"{block.locate(int(missing.argmax()))}: the word has no Conf in MISC to filter by. "
@@ -125,7 +126,7 @@ def _confidences(block: Treebank, needed: NDArray[np.bool_]) -> NDArray[np.float
 
 
 def _pairs(
-    unit: Numbers, edge: int, links: list[Numbers], context: Context
+    unit: Numbers, edge: int, links: list[Numbers], context: LdaContext | None
 ) -> Iterator[tuple[Numbers, Numbers]]:
     """Units and their contexts, for each kind of context."""
     if context == "wide":

@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from depboot._native import WordClasses, word_keys
-from depboot.class_options import Method
 from depboot.errors import DepbootError
-from depboot.io import Location
-from depboot.io.output import atomic_content
+from depboot.files import Location, atomic_content
+from depboot.options.classes import ClassMethod
 from depboot.treebank import Treebank, series
-from depboot.treebank.core import ready
 from depboot.treebank.layout import TWIN
+from depboot.treebank.table import ready
+from depboot.word_classes import file
 
 _BROWN_PREFIXES = (6, 10, None)
 _CLASS_FEATURE = re.compile(r"Class\d=")
@@ -25,7 +25,7 @@ _CLASS_FEATURE = re.compile(r"Class\d=")
 class Classes:
     """A class for each word, commonest word first. `depboot.classes` induces them."""
 
-    method: Method
+    method: ClassMethod
     words: list[str]
     """As models know them: in lower case, and with every digit written as 0."""
     counts: list[int]
@@ -36,7 +36,7 @@ class Classes:
 
     @staticmethod
     def ranked(
-        method: Method, rows: Iterable[tuple[str, int, str]], limit: int | None = None
+        method: ClassMethod, rows: Iterable[file.Row], limit: int | None = None
     ) -> "Classes":
         """From each word with its count and label; only the commonest `limit` are kept."""
         kept = sorted(rows, key=lambda row: (-row[1], row[0]))[:limit]
@@ -48,16 +48,15 @@ class Classes:
     @staticmethod
     def load(path: Location, *, encoding: str = "utf-8") -> "Classes":
         """Reads a class file, or the `paths` file of Liang's Brown clustering tool."""
-        from depboot.word_classes.file import read_classes
-
-        return read_classes(path, encoding)
+        return Classes.ranked(*file.read_classes(path, encoding))
 
     def save(self, path: Location) -> None:
         """Writes a class file; Brown clusters become a `paths` file."""
-        from depboot.word_classes.file import to_bytes
+        with atomic_content(path) as out:
+            out.write(self.file_content())
 
-        with atomic_content(path) as file:
-            file.write(to_bytes(self))
+    def file_content(self) -> bytes:
+        return file.to_bytes(self.method, zip(self.words, self.counts, self.labels, strict=True))
 
     def __len__(self) -> int:
         return len(self.words)

@@ -1,14 +1,17 @@
 """Class files: a label, a word and a count on each line, as in the `paths` file of Liang's tool."""
 
 import re
-from typing import cast
+from collections.abc import Iterable
+from typing import TypeAlias, cast
 
 from depboot._native import word_keys
-from depboot.class_options import Method
 from depboot.errors import DepbootError
-from depboot.io import Location
-from depboot.io.stream import fault, name_of, read_lines
-from depboot.word_classes.core import Classes
+from depboot.files import Location
+from depboot.files.stream import fault, name_of, read_lines
+from depboot.options.classes import ClassMethod
+
+Row: TypeAlias = tuple[str, int, str]
+"""A word, its count and its label."""
 
 FORMAT = 1
 _MAX_CLASSES = 65_535
@@ -17,12 +20,11 @@ _PATH_ROW = re.compile(r"([01]+)\t([^\t]+)(?:\t *([0-9]{1,18}))?")
 _OWN_ROW = re.compile(r"([0-9]+(?::[0-9]+){0,3})\t([^\t]+)(?:\t *([0-9]{1,18}))?")
 
 
-def to_bytes(classes: Classes) -> bytes:
-    rows = list(zip(classes.labels, classes.words, classes.counts, strict=True))
-    header = f"# depboot classes, format {FORMAT}, method {classes.method}\n"
-    if classes.method == "brown":
-        header, rows = "", sorted(rows, key=lambda row: row[0])
-    lines = "".join(f"{label}\t{word}\t{count}\n" for label, word, count in rows)
+def to_bytes(method: ClassMethod, rows: Iterable[Row]) -> bytes:
+    header = f"# depboot classes, format {FORMAT}, method {method}\n"
+    if method == "brown":
+        header, rows = "", sorted(rows, key=lambda row: row[2])
+    lines = "".join(f"{label}\t{word}\t{count}\n" for word, count, label in rows)
     return (header + lines).encode()
 
 
@@ -33,9 +35,9 @@ def is_class_file(path: Location, encoding: str = "utf-8") -> bool:
     return bool(_HEADER.match(line) or (row and row[3]))
 
 
-def read_classes(path: Location, encoding: str) -> Classes:
+def read_classes(path: Location, encoding: str) -> tuple[ClassMethod, Iterable[Row]]:
     source = name_of(path)
-    method: Method = "brown"
+    method: ClassMethod = "brown"
     rows: list[tuple[str, str, int]] = []
     for number, line in read_lines(path, encoding):
         if not rows and (header := _HEADER.match(line)):
@@ -62,10 +64,10 @@ def read_classes(path: Location, encoding: str) -> Classes:
         counts[key] = counts.get(key, 0) + count
     if len({part for label in labels.values() for part in label.split(":")}) > _MAX_CLASSES:
         raise DepbootError(f"{source} has more than {_MAX_CLASSES:,} classes, which is the limit.")
-    return Classes.ranked(method, zip(labels, counts.values(), labels.values(), strict=True))
+    return method, zip(labels, counts.values(), labels.values(), strict=True)
 
 
-def _method(header: re.Match[str], source: str) -> Method:
+def _method(header: re.Match[str], source: str) -> ClassMethod:
     if int(header[1]) > FORMAT:
         raise DepbootError(
             f"{source} is in class format {header[1]}, and this depboot reads only up to format "
@@ -73,4 +75,4 @@ def _method(header: re.Match[str], source: str) -> Method:
         )
     if not header[2]:
         raise fault(source, 1, "the line should end in `method exchange` or `method lda`.")
-    return cast(Method, header[2])
+    return cast(ClassMethod, header[2])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from depboot._native import Job, Lda
-from depboot.class_options import LdaOptions
+from depboot.options.classes import LdaOptions
 from depboot.progress import Runner
 from depboot.word_classes.contexts import Documents
 from depboot.word_classes.core import Classes
@@ -22,12 +22,12 @@ def topics(
             data.documents,
             data.terms,
             topics=size,
-            alpha=options.alpha,
-            beta=options.beta,
+            alpha=options["alpha"],
+            beta=options["beta"],
             seed=seed,
         )
         curve = {0: sampler.log_likelihood(job)}
-    total, done, end = options.iterations, 0, 0
+    total, done, end = options["iterations"], 0, 0
     with runner.listener.task("Sampling topics") as progress:
         job = Job(runner.threads, lambda part: progress((done + part * (end - done)) / total))
         for end in sorted(
@@ -36,7 +36,7 @@ def topics(
             sampler.sample(job, end - done)
             done, curve[end] = end, sampler.log_likelihood(Job(runner.threads))
             runner.listener.note(f"Iteration {end:,}: log-likelihood {curve[end]:.4f} per token")
-    return replace(best_topics(data, sampler, options.best, vocabulary), log_likelihoods=curve)
+    return replace(best_topics(data, sampler, options["best"], vocabulary), log_likelihoods=curve)
 
 
 def best_topics(data: Documents, sampler: Lda, best: int, vocabulary: int) -> Classes:

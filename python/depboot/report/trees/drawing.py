@@ -7,11 +7,11 @@ from html import escape
 
 import numpy as np
 
-from depboot.io import atomic
+from depboot.files import atomic
+from depboot.io import Trees, as_treebank
 from depboot.report.text import printable
 from depboot.report.trees import plain, svg
 from depboot.report.trees.sentences import Sentences
-from depboot.scoring.evaluation import Trees, as_treebank
 from depboot.treebank import Treebank
 from depboot.treebank.render import predicted_side
 

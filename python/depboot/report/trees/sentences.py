@@ -113,5 +113,5 @@ class Sentences:
         label = "_" if codes[partner] == UNKNOWN else labels[codes[partner]]
         if other.treebank.heads[partner] == 0:
             return Arc(0, label)
-        heads = np.flatnonzero(partners[start : start + size] == other.parents[partner])
+        heads = np.flatnonzero(partners[start : start + size] == other.treebank.governors[partner])
         return Arc(int(heads[0]) + 1 if len(heads) else None, label)

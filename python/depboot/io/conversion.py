@@ -1,0 +1,42 @@
+"""`convert`: from one format to another."""
+
+from collections.abc import Callable
+from typing import Unpack
+
+from depboot.files import Location, refuse_overwrite
+from depboot.io.reading import Reader
+from depboot.options.declare import takes
+from depboot.options.reading import ColumnReading, Running, Writing, runner_of
+from depboot.treebank import Treebank
+from depboot.treebank.writing import write_blocks
+
+
+class _Options(ColumnReading, Writing, Running): ...
+
+
+@takes
+def convert(
+    input: Location,
+    output: Location = None,
+    *,
+    edit: Callable[[Treebank], Treebank] | None = None,
+    **options: Unpack[_Options],
+) -> list[str]:
+    """Rewrites a file in flat memory, and returns what the new format had no place for.
+
+    Args:
+        edit: Changes each block on its way, as `Classes.to_feats` does.
+    """
+    refuse_overwrite(output, input)
+    listener, reader = runner_of(options).listener, Reader(options, lazy=False)
+    notes: list[str] = []
+    with (
+        listener.task("Converting") as progress,
+        write_blocks(output, options["to"], pos=options["pos"]) as writer,
+    ):
+        for block in map(Treebank.within_limits, reader.blocks(input, progress)):
+            writer.write(edit(block) if edit else block)
+            notes = notes or block.notes
+    for note in [*notes, *writer.notes]:
+        listener.note(note)
+    return writer.dropped

@@ -1,0 +1,1 @@
+"""Every option that several functions, commands or a spec share, declared once."""

@@ -1,0 +1,135 @@
+"""The neural parser: a biaffine network that corrects a perceptron tagger's guesses."""
+
+from dataclasses import dataclass, replace
+from typing import Self, TypedDict
+
+import numpy as np
+
+from depboot._native import Biaffine, Corpus
+from depboot.columns import TAGS, agree, blocks_of, is_tagged, with_columns
+from depboot.parsers.archive import Entry, Parts
+from depboot.parsers.encoder import FrozenEncoder, encode_treebank
+from depboot.parsers.native import NativeParser, jackknife_guesser, jackknife_tagger
+from depboot.parsers.protocol import Recipe, Source, Training
+from depboot.progress import Runner
+
+
+class _Shape(TypedDict, total=False):
+    input_width: int
+    units: int
+    feature_dropout: float
+    tag_dropout: float
+
+
+_WITH_ENCODER = _Shape(input_width=256, units=192, feature_dropout=0.5, tag_dropout=0.5)
+_ENCODER_RATE_SCALE = 0.5
+_TAGGER_BYTES = 3 << 19
+_ENCODED_WORDS = 10_000
+"""An encoder's vectors take kilobytes a word, so only this many are held at once."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Neural(NativeParser):
+    name, core_type = "neural", Biaffine
+    continues, reads_vectors, taught_words = True, True, 2_000_000
+
+    encoder: FrozenEncoder | None = None
+    writes_guesses: bool = False
+    """The perceptron's tags are the better ones, as after a very short training."""
+
+    @property
+    def words_per_second(self) -> float:
+        return 1_500 if self.encoder else 170_000
+
+    @classmethod
+    def train(cls, training: Training) -> Self:
+        recipe, runner, phase = training.recipe, training.runner, training.phase
+        start = training.start if isinstance(training.start, Neural) else None
+        tagger, jackknifed = jackknife_tagger(training, _TAGGER_BYTES)
+        guesses = None
+        if tagger:
+            bare = (source.trees.keep(()) for source in training.others)
+            guesses = [jackknifed, *(tagger.tag(runner.unseen_job(), words) for words in bare)]
+        gold, others, encoder, rate = (
+            training.gold,
+            training.others,
+            None,
+            phase.learning_rate_scale,
+        )
+        if recipe.encoder is not None:
+            encoder, gold = encode_treebank(recipe.encoder, gold, training.cache, runner)
+            others = tuple(replace(source, trees=encoder.add_to(source.trees)) for source in others)
+            rate = min(rate, _ENCODER_RATE_SCALE)
+        # The network tags as it parses, so the guesser before it sees no tags.
+        guesser, sources = jackknife_guesser(
+            training, [Source(gold), *others], reads_tags=not tagger
+        )
+        with runner.job(training.title) as job:
+            core = Biaffine.train(
+                job,
+                sources,
+                guesses,
+                seed=recipe.seed,
+                vectors=recipe.vectors,
+                init=start.core if start else None,
+                epochs=recipe.epochs,
+                epoch_scale=phase.epoch_scale,
+                learning_rate_scale=rate,
+                batch_words=phase.batch_words,
+                **_WITH_ENCODER if encoder else _Shape(),
+            )
+        parser = cls(
+            core=core, tagger=tagger, guesser=guesser, classes=recipe.classes, encoder=encoder
+        )
+        if training.dev is None:
+            return replace(parser, writes_guesses=bool(start and start.writes_guesses))
+        return replace(parser, writes_guesses=parser._guesses_are_better(training.dev, runner))
+
+    def _guesses_are_better(self, dev: Corpus, runner: Runner) -> bool:
+        """By more than a standard error, so that a small dev set does not decide by chance."""
+        if self.tagger is None:
+            return False
+        words = self.readable(dev).with_classes(self.classes)
+        guessed, corrected = (
+            np.sum([agree(dev, tagged, name) for name in TAGS], axis=0)
+            for tagged in (self.tagger.tag(runner.unseen_job(), words), self.parse(words, runner))
+        )
+        lead = (guessed - corrected)[is_tagged(dev)]
+        return bool(lead.sum() > np.sqrt(np.square(lead).sum()))
+
+    def parse(self, corpus: Corpus, runner: Runner, scored: bool = False) -> Corpus:
+        job = runner.unseen_job()
+
+        def parse(words: Corpus) -> Corpus:
+            guesses = self.tagger.tag(job, words) if self.tagger else None
+            parsed: Corpus = self.core.parse(job, words, guesses, scored)
+            return (
+                with_columns(parsed, guesses, TAGS) if guesses and self.writes_guesses else parsed
+            )
+
+        corpus = self.guess_labels(self.guessable(corpus, runner), runner)
+        if self.encoder is None or not len(corpus):
+            return parse(corpus)
+        blocks = map(self.encoder.add_to, blocks_of(corpus, _ENCODED_WORDS))
+        return Corpus.concat([parse(block).with_context(None) for block in blocks])
+
+    def own_recipe(self, recipe: Recipe) -> Recipe:
+        return replace(
+            recipe,
+            parser=type(self),
+            classes=self.classes,
+            vectors=None,
+            encoder=self.encoder.function if self.encoder else None,
+            given_tags=self.given_tags,
+            label_first=self.guesser is not None,
+        )
+
+    def store(self, parts: Parts) -> Entry:
+        encoder = self.encoder.store() if self.encoder else None
+        return super().store(parts) | {"encoder": encoder, "writes_guesses": self.writes_guesses}
+
+    @classmethod
+    def load(cls, entry: Entry, parts: Parts) -> Self:
+        encoder = FrozenEncoder.load(entry["encoder"], parts.encoder) if entry["encoder"] else None
+        parser = super().load(entry, parts)
+        return replace(parser, encoder=encoder, writes_guesses=bool(entry["writes_guesses"]))

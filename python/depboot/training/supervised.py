@@ -1,0 +1,110 @@
+"""`train`: a whole model from a treebank alone."""
+
+import os
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+
+from depboot.errors import DepbootError
+from depboot.io import Trees
+from depboot.model import Model, load
+from depboot.options.declare import flag, takes
+from depboot.options.reading import Running, runner_of
+from depboot.options.training import PathLike, TrainingOptions
+from depboot.parsers import KINDS, Recipe
+from depboot.pretrained import PretrainedEncoder
+from depboot.progress import Runner
+from depboot.training.split import Split, with_trees
+from depboot.training.trainer import CONTINUING, Plan, Trainer
+from depboot.treebank import Treebank
+from depboot.vectors import read_vectors
+from depboot.word_classes import Classes
+
+_FIXED_BY_INIT = ("parser", "classes", "vectors", "encoder", "given_tags", "label_first")
+
+
+class _Options(TrainingOptions, Running): ...
+
+
+@takes
+def train(
+    treebank: Trees,
+    *,
+    dev: Trees | None = None,
+    init: Model | PathLike | None = None,
+    **options: Unpack[_Options],
+) -> Model:
+    """Trains a segmenter, tagger, lemmatiser and parser.
+
+    Args:
+        treebank: The trees, or their file. Heads, labels and tags may be missing in places.
+        dev: Trees on which to score the model and calibrate its confidence. Without them a tenth
+            of the treebank serves, and is then learned too; with `init`, nothing is scored.
+        init: A model to continue from, with its parser, classes, vectors and encoder.
+    """
+    runner, whole = runner_of(options), with_trees(treebank)
+    start = load(init) if isinstance(init, str | os.PathLike) else init
+    kind = KINDS[options["parser"] or "neural"]
+    if not kind.reads_vectors and (options["vectors"] or options["encoder"]):
+        raise DepbootError(
+            f"Only the neural parser reads vectors or an encoder, not the {kind.name}."
+        )
+    plan = Plan(f"Training the {kind.name} parser", recipe_of(options, kind.name, whole, runner))
+    if start:
+        plan = Plan(
+            plan.title, _continuing(start, plan.recipe, options), (), start.parser, CONTINUING
+        )
+    split = Split.of(
+        whole,
+        dev,
+        seed=options["seed"],
+        given_tags=plan.recipe.given_tags,
+        learned=start.learned if start else None,
+    )
+    for note in split.notes:
+        runner.listener.note(note)
+    trainer = Trainer(split, options["seed"], runner)
+    model = trainer.finish(trainer.fit(plan), plan)
+    if start is None:
+        return model
+    return replace(
+        model,
+        confidence=model.confidence or start.confidence,
+        about=model.about | {"taught_words": start.about.get("taught_words", 0)},
+        learned=np.unique(np.frombuffer(model.learned + start.learned, "<u8")).tobytes(),
+    )
+
+
+def recipe_of(options: TrainingOptions, parser: str, treebank: Treebank, runner: Runner) -> Recipe:
+    """Opens the files that the options name. `parser` serves unless they name another."""
+    classes, vectors, encoder = options["classes"], options["vectors"], options["encoder"]
+    if isinstance(classes, str | os.PathLike):
+        classes = Classes.load(classes)
+    if isinstance(vectors, str | os.PathLike):
+        vectors = read_vectors(vectors, runner=runner)
+    if isinstance(encoder, str | os.PathLike):
+        encoder = PretrainedEncoder(os.fspath(encoder))
+    if isinstance(encoder, PretrainedEncoder):
+        with runner.listener.task("Loading the encoder"):
+            encoder = encoder.pinned(treebank.coded("form")[1])
+    return Recipe(
+        parser=KINDS[options["parser"] or parser],
+        seed=options["seed"],
+        epochs=options["epochs"],
+        given_tags=options["given_tags"],
+        classes=classes.native if classes else None,
+        vectors=vectors,
+        encoder=encoder,
+        max_labels=options["max_labels"],
+        label_first=options["label_first"],
+    )
+
+
+def _continuing(start: Model, asked: Recipe, options: TrainingOptions) -> Recipe:
+    """The recipe that `start` was made with, unless the options contradict it."""
+    recipe = start.parser.own_recipe(asked)
+    given = [name for name in _FIXED_BY_INIT if options.get(name)]
+    if clashes := [flag(name) for name in given if getattr(recipe, name) != getattr(asked, name)]:
+        raise DepbootError(f"With --init, the model decides {', '.join(clashes)}. Leave that out.")
+    return recipe
