@@ -71,7 +71,7 @@ impl WordVectors {
             rows = reduced.collect::<Result<Vec<_>>>()?.concat();
         }
         let width = width.min(given);
-        let keys: Vec<String> = words.iter().map(|word| WordType::new(word, None).key).collect();
+        let keys: Vec<String> = words.iter().map(|word| WordType::plain(word).key).collect();
         Ok(Self::new(
             width,
             keys.iter().map(String::as_str).zip(rows.chunks(width)),

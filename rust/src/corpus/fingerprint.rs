@@ -1,6 +1,7 @@
 //! Recognising a sentence again.
 
 use super::Corpus;
+use crate::lexicon::normal::{is_optional_mark, normal_characters};
 use crate::lexicon::{composed, mix};
 
 /// A polynomial hash, so that those of words combine into that of their joined letters. The
@@ -8,15 +9,18 @@ use crate::lexicon::{composed, mix};
 fn hash_letters(form: &str) -> (u64, u64) {
     const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
     let form = composed(form);
-    let letters =
-        form.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase);
+    let is_letter = |&one: &char| one.is_alphanumeric() && !is_optional_mark(one);
+    // Capitals make one of `ß` and `ss`, and of `ı` and `i`.
+    let capitals =
+        form.chars().flat_map(normal_characters).filter(is_letter).flat_map(char::to_uppercase);
+    let letters = capitals.filter_map(|capital| capital.to_lowercase().next());
     letters.fold((0, 1), |(hash, power), letter| {
         (hash.wrapping_mul(BASE).wrapping_add(mix(1, letter.into())), power.wrapping_mul(BASE))
     })
 }
 
 impl Corpus {
-    /// A hash of each sentence that ignores case, punctuation and where words are cut.
+    /// A hash of each sentence that ignores case, punctuation, vowel marks and where words are cut.
     pub fn fingerprints(&self) -> Vec<u64> {
         let forms: Vec<_> = self.form.values.iter().map(|form| hash_letters(form)).collect();
         let join = |hash: u64, &code: &u32| {
@@ -47,5 +51,10 @@ mod tests {
         let corpus = Corpus::from_words(&sentences.map(|text| text.split(' ').collect::<Vec<_>>()));
         let prints = corpus.unwrap().fingerprints();
         assert!(prints[0] == prints[1] && prints[0] != prints[2]);
+        let styles = [
+            ["Straße", "ﬁl\u{ad}m", "كَتَبَ", "ılık", "iki"],
+            ["STRASSE", "FILM", "كتب", "ILIK", "İKİ"],
+        ];
+        assert_eq!(Corpus::from_words(&styles.map(Vec::from)).unwrap().originals(), [0, 0]);
     }
 }

@@ -13,7 +13,7 @@ pub use alternatives::{ALTERNATIVES, Alternatives, Candidate, Candidates};
 pub use column::{Column, Interner, translate};
 
 use crate::error::{Result, ensure};
-use crate::lexicon::{WordClasses, WordType};
+use crate::lexicon::{Spelling, WordClasses, WordType};
 use crate::parallel;
 use crate::watch::Watch;
 
@@ -42,6 +42,8 @@ pub struct Corpus {
     pub context: Option<Arc<Vec<f32>>>,
     #[serde(skip)]
     classes: Option<Arc<WordClasses>>,
+    #[serde(skip)]
+    spelling: Arc<Spelling>,
     #[serde(skip)]
     types: Arc<OnceLock<Vec<WordType>>>,
 }
@@ -78,6 +80,7 @@ impl Corpus {
             alternatives: None,
             context: None,
             classes: None,
+            spelling: Arc::default(),
             types: Arc::default(),
         }
     }
@@ -98,11 +101,12 @@ impl Corpus {
         Self::new(lengths, Column::new(codes, forms.into_values()))
     }
 
-    /// The same words, with their classes and context vectors but no annotation.
+    /// The same words, with their spelling, classes and context vectors but no annotation.
     pub fn stripped(&self) -> Self {
         Self {
             context: self.context.clone(),
             classes: self.classes.clone(),
+            spelling: self.spelling.clone(),
             types: self.types.clone(),
             ..Self::bare(self.starts.clone(), self.form.clone())
         }
@@ -114,6 +118,34 @@ impl Corpus {
             return self.clone();
         }
         Self { classes, types: Arc::default(), ..self.clone() }
+    }
+
+    /// The same corpus, whose [`Self::types`] are of the words in this spelling.
+    pub fn with_spelling(&self, spelling: Arc<Spelling>) -> Self {
+        if spelling == self.spelling {
+            return self.clone();
+        }
+        Self { spelling, types: Arc::default(), ..self.clone() }
+    }
+
+    pub fn spelling(&self) -> &Spelling {
+        &self.spelling
+    }
+
+    /// The same annotation on other forms, one for each word.
+    pub fn with_forms(&self, form: Column) -> Self {
+        assert_eq!(form.codes.len(), self.word_count());
+        if Arc::ptr_eq(&form.values, &self.form.values) {
+            return Self { form, ..self.clone() };
+        }
+        Self { form, types: Arc::default(), ..self.clone() }
+    }
+
+    /// Each distinct form, with how often it occurs.
+    pub fn form_counts(&self) -> impl Iterator<Item = (&str, usize)> {
+        let mut counts = vec![0; self.form.values.len()];
+        self.form.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        self.form.values.iter().map(String::as_str).zip(counts)
     }
 
     /// The same corpus with the tag columns of another, which has the same words.
@@ -145,7 +177,10 @@ impl Corpus {
         // Built outside the lock: a rayon thread that waits may pick up work that needs it too.
         let classes = self.classes.as_deref();
         let types = parallel::map(self.form.values.chunks(4096), |forms| {
-            forms.iter().map(|form| WordType::new(form, classes)).collect::<Vec<_>>()
+            forms
+                .iter()
+                .map(|form| WordType::new(form, &self.spelling, classes))
+                .collect::<Vec<_>>()
         });
         self.types.get_or_init(|| types.into_iter().flatten().collect())
     }
@@ -215,7 +250,7 @@ impl Corpus {
         Self::gather(&[(self, sentences.iter().map(|&index| self.sentence(index)).collect())])
     }
 
-    /// All sentences of all parts, with the word classes of the first.
+    /// All sentences of all parts, with the spelling and word classes of the first.
     pub fn concat(parts: &[&Corpus]) -> Self {
         Self::gather(
             &parts.iter().map(|&part| (part, part.sentences().collect())).collect::<Vec<_>>(),
@@ -255,6 +290,7 @@ impl Corpus {
             alternatives: scored.then(|| Alternatives::gather(alternatives)),
             context: context.map(Arc::new),
             classes: parts.first().and_then(|(part, _)| part.classes.clone()),
+            spelling: parts.first().map(|(part, _)| part.spelling.clone()).unwrap_or_default(),
             types: Arc::default(),
         }
     }

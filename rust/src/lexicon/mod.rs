@@ -1,14 +1,17 @@
 //! What is known of a word type, computed once however often the type occurs.
 
 mod classes;
+pub mod normal;
+mod spelling;
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use classes::{ClassIds, WordClasses, sorted_by_hash};
+pub use normal::composed;
+pub use spelling::Spelling;
 
 pub struct WordType {
-    /// Composed, in lower case, and with every digit written as 0.
+    /// In the normal form, in lower case, and with every digit written as 0.
     pub key: String,
     /// The hash of `key`, under which models know the word.
     pub hash: u64,
@@ -20,13 +23,18 @@ pub struct WordType {
 }
 
 impl WordType {
-    pub fn new(form: &str, classes: Option<&WordClasses>) -> Self {
-        let form = composed(form);
+    /// As word classes and vectors know the word, which belong to no treebank.
+    pub fn plain(form: &str) -> Self {
+        Self::new(form, &Spelling::default(), None)
+    }
+
+    pub fn new(form: &str, spelling: &Spelling, classes: Option<&WordClasses>) -> Self {
+        let form = spelling.normal_form(form);
         let mut key = String::with_capacity(form.len());
         let mut shape = 0;
         for character in form.chars() {
             let kind = if character.is_uppercase() {
-                key.extend(character.to_lowercase());
+                spelling.push_lowercase(character, &mut key);
                 // Tells a capitalised word from one in capitals.
                 if shape == 0 { 1 } else { 2 }
             } else if character.is_numeric() {
@@ -76,15 +84,6 @@ pub fn running_hashes<const N: usize>(mut characters: impl Iterator<Item = char>
         hash = mix(hash, characters.next().map_or(0, u64::from));
         hash as u32
     })
-}
-
-/// Unicode's composed form, so that accents count the same however they were typed.
-pub fn composed(text: &str) -> std::borrow::Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
-        text.into()
-    } else {
-        text.nfc().collect::<String>().into()
-    }
 }
 
 /// A hash that stays the same across releases and machines, as stored models need.

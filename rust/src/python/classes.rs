@@ -85,7 +85,7 @@ impl PyLda {
 
 #[pyfunction]
 pub fn word_keys(py: Python<'_>, forms: Vec<String>) -> Vec<String> {
-    py.detach(|| forms.iter().map(|form| WordType::new(form, None).key).collect())
+    py.detach(|| forms.iter().map(|form| WordType::plain(form).key).collect())
 }
 
 stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
@@ -107,7 +107,7 @@ stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
     fn from_rows(words: Vec<String>, ids: PyReadonlyArray2<u16>) -> Self {
         let ids = ids.as_array();
         WordClasses::new(words.iter().zip(ids.rows()).map(|(word, row)| {
-            (WordType::new(word, None).hash, std::array::from_fn(|level| row.get(level).copied().unwrap_or(0)))
+            (WordType::plain(word).hash, std::array::from_fn(|level| row.get(level).copied().unwrap_or(0)))
         })).into()
     }
 
@@ -116,7 +116,7 @@ stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
     }
 
     fn lookup<'py>(&self, py: Python<'py>, words: Vec<String>) -> PyResult<Matrix<'py, u16>> {
-        let ids = words.iter().flat_map(|word| WordType::new(word, Some(&self.0)).classes);
+        let ids = words.iter().flat_map(|word| self.0.of(WordType::plain(word).hash));
         PyArray1::from_iter(py, ids).reshape([words.len(), 4])
     }
 });
@@ -151,7 +151,7 @@ stored_class!(PyWordVectors(WordVectors) as "WordVectors" {
 
     fn lookup<'py>(&self, py: Python<'py>, words: Vec<String>) -> PyResult<Matrix<'py, f32>> {
         let none = vec![0; self.0.width()];
-        let rows = words.iter().flat_map(|word| self.0.of(&WordType::new(word, None)).unwrap_or(&none));
+        let rows = words.iter().flat_map(|word| self.0.of(&WordType::plain(word)).unwrap_or(&none));
         let values = rows.map(|&value| f32::from(value) / WordVectors::SCALE);
         PyArray1::from_iter(py, values).reshape([words.len(), none.len()])
     }

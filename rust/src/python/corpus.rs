@@ -9,6 +9,7 @@ use pyo3::types::PyList;
 
 use super::DepbootError;
 use super::classes::PyWordClasses;
+use super::spelling::PySpelling;
 use crate::corpus::{Candidate, Column, Corpus, UNKNOWN};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -90,6 +91,10 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
 
     fn with_classes(&self, classes: Option<&PyWordClasses>) -> Self {
         self.0.with_classes(classes.map(|classes| classes.0.clone())).into()
+    }
+
+    fn with_spelling(&self, spelling: Option<&PySpelling>) -> Self {
+        self.0.with_spelling(spelling.map(|spelling| spelling.0.clone()).unwrap_or_default()).into()
     }
 
     fn with_context(&self, vectors: Option<PyReadonlyArray2<f32>>) -> PyResult<Self> {

@@ -45,6 +45,7 @@ mod corpus;
 mod job;
 mod parse;
 mod sources;
+mod spelling;
 mod tag;
 mod text;
 
@@ -74,6 +75,7 @@ mod _native {
         corpus::PyCorpus,
         job::Job,
         parse::{PyBiaffine, PyGraphParser, PyTransitionParser, migrate_neural_parser, vote},
+        spelling::PySpelling,
         tag::{PyLabelGuesser, PyTagger},
         text::{PyLemmatizer, PySegmenter},
     };

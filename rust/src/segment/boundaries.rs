@@ -44,7 +44,7 @@ pub struct Look {
 
 impl Look {
     pub fn new(text: &str) -> Self {
-        let word = WordType::new(text, None);
+        let word = WordType::plain(text);
         let length = word.key.chars().take(6).count();
         let is_word = word.key.starts_with(char::is_alphanumeric);
         Self {

@@ -57,7 +57,7 @@ pub fn window<'a>(at: usize, token: impl Fn(usize) -> Option<&'a str>) -> Window
 
 fn context_features(window: Window) -> Vec<u64> {
     let [b, a, this, x, y] = window.map(Look::new);
-    let before = WordType::new(window[1], None);
+    let before = WordType::plain(window[1]);
     let [short, long] = [1, 3].map(|count| hash_text(before.suffix(count)));
     let values = [
         0,

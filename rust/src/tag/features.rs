@@ -78,7 +78,7 @@ impl<K: Copy + Default + Send + Sync> Profiles<K> {
                 profiles
             })
         });
-        let outside = Profile::new(&WordType::new("", None), scorer);
+        let outside = Profile::new(&WordType::plain(""), scorer);
         Self { types: parts.into_iter().flatten().collect(), outside }
     }
 

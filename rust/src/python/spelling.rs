@@ -1,0 +1,13 @@
+//! How a treebank spells.
+
+use pyo3::prelude::*;
+
+use super::corpus::PyCorpus;
+use crate::lexicon::Spelling;
+
+stored_class!(PySpelling(Spelling) as "Spelling" {
+    #[staticmethod]
+    fn learn(py: Python<'_>, gold: &PyCorpus) -> Self {
+        py.detach(|| Spelling::learn(gold.0.form_counts())).into()
+    }
+});
