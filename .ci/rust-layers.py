@@ -15,7 +15,7 @@ LAYERS = [
     ["align", "planted", "scheme"],
     ["learn"],
     ["classes", "decode", "nn", "rewrite", "tag"],
-    ["lemma", "parse", "segment"],
+    ["lemma", "parse", "segment", "style"],
     ["store"],
     ["python"],
 ]

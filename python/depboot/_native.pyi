@@ -48,6 +48,13 @@ class Corpus(_Stored):
     def heads(self) -> NDArray[np.uint32]: ...
     def with_heads(self, heads: NDArray[np.uint32]) -> Corpus: ...
     def with_classes(self, classes: WordClasses | None) -> Corpus: ...
+    def with_spelling(self, spelling: Spelling | None) -> Corpus:
+        """Features then see the words as that treebank would spell them."""
+
+    def with_forms_of(self, other: Corpus) -> Corpus: ...
+    def unmarked(self) -> Corpus:
+        """The same trees without the vowel marks of Arabic, Hebrew and Syriac."""
+
     def with_context(self, vectors: NDArray[np.float32] | None) -> Corpus: ...
     def keep(self, names: Sequence[str]) -> Corpus:
         """The forms and the named columns (`head` too); all else becomes unknown."""
@@ -128,7 +135,7 @@ class Lda:
         """Each document's two commonest topics, from 1; 0 where it has fewer."""
 
 def word_keys(forms: list[str]) -> list[str]:
-    """What models know each form as: composed, in lower case, and with digits as 0."""
+    """What models know each form as: in the normal form, in lower case, and with digits as 0."""
 
 class WordClasses(_Stored):
     @staticmethod
@@ -223,6 +230,33 @@ class Segmenter(_Stored):
         Corpus, list[str], tuple[NDArray[np.uint32], list[str]], list[tuple[int, int, str, str]]
     ]:
         """The words, and the comments, MISC and multiword tokens for `Treebank.from_corpus`."""
+
+class Spelling(_Stored):
+    """The characters of a treebank, and which of them stand for those that it lacks."""
+
+    @staticmethod
+    def learn(gold: Corpus) -> Spelling: ...
+    @staticmethod
+    def of_format_1(lemmatizer: Lemmatizer | None, tagger: Tagger | None) -> Spelling:
+        """It leaves alone all text that is typed like the treebank."""
+
+    @property
+    def marked(self) -> bool:
+        """Whether the treebank writes the vowel marks that most text leaves out."""
+
+class Style(_Stored):
+    """A treebank's words and use of case. Give it corpora with the treebank's spelling."""
+
+    @staticmethod
+    def train(job: Job, gold: Corpus, *, seed: int) -> Style: ...
+    def restore(self, job: Job, text: Corpus) -> Corpus:
+        """With the usual case where a sentence has only one, and without stray vowel marks."""
+
+    def coverage(self, text: Corpus) -> list[list[int]]:
+        """How many words with letters are known, of how many, and the same for characters."""
+
+    @staticmethod
+    def coverage_by(gold: Corpus, text: Corpus) -> list[list[int]]: ...
 
 class Lemmatizer(_Stored):
     @staticmethod

@@ -18,6 +18,8 @@ from depboot.treebank import Treebank
 from depboot.treebank.writing import write_blocks
 
 _PIECE_WORDS = 50_000
+_JUDGED_SENTENCES = 1_000
+"""The first so many show whether the text fits the model."""
 _TOO_FAST_TO_CUT = 1_000_000
 """Words a second, at which cutting blocks would cost more than sharing them out gains."""
 
@@ -44,6 +46,7 @@ def parse(
         refuse_overwrite(output, model)
         model = load(model)
     keep = [options["keep"]] if isinstance(options["keep"], str) else list(options["keep"])
+    opening: list[Treebank] = []
     with (
         connected(runner_of(options), client) as runner,
         runner.listener.task("Parsing") as progress,
@@ -58,7 +61,9 @@ def parse(
         with spread(work, model, blocks, runner, ahead=not model.parser.is_slow) as parses:
             for parsed in parses:
                 writer.write(parsed)
-    for note in writer.notes:
+                if room := _JUDGED_SENTENCES - sum(map(len, opening)):
+                    opening.append(Treebank.from_corpus(parsed[:room].to_corpus(())))
+    for note in filter(None, [*writer.notes, model.misfit(Treebank.concat(opening))]):
         runner.listener.note(note)
 
 

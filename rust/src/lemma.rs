@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
 use crate::error::Result;
-use crate::lexicon::{composed, hash_text, mix};
+use crate::lexicon::normal::unprinted;
+use crate::lexicon::{Spelling, hash_text, mix};
 use crate::rewrite::{Example, Rewriter, Word};
 use crate::watch::Watch;
 use crate::{codec, parallel};
@@ -25,7 +26,10 @@ pub struct Lemmatizer {
 
 /// A form with its tags, which is all that decides a lemma.
 struct Tagged<'a> {
+    /// As the treebank would write it.
     form: Cow<'a, str>,
+    /// The hash that it shares with its other cases and spellings, if it is made of letters.
+    normal: Option<u64>,
     part_of_speech: u64,
     /// XPOS, FEATS, and the shape of the form.
     clues: [u64; 3],
@@ -36,10 +40,13 @@ impl<'a> Tagged<'a> {
         let [upos, xpos, feats] =
             [&corpus.upos, &corpus.xpos, &corpus.feats].map(|tags| tags.get(row).map(hash_text));
         let code = corpus.form().codes[row] as usize;
+        let (spelling, word) = (corpus.spelling(), &corpus.types()[code]);
+        let is_plain = !(spelling.literal || word.is_mark() || word.key.contains('0'));
         Self {
-            form: composed(&corpus.form().values[code]),
+            form: spelling.as_written(&corpus.form().values[code]),
+            normal: is_plain.then_some(word.hash),
             part_of_speech: upos.or(xpos).unwrap_or(0),
-            clues: [xpos.unwrap_or(0), feats.unwrap_or(0), corpus.types()[code].shape.into()],
+            clues: [xpos.unwrap_or(0), feats.unwrap_or(0), word.shape.into()],
         }
     }
 
@@ -49,9 +56,37 @@ impl<'a> Tagged<'a> {
         [mix(coarse, mix(self.clues[0], self.clues[1])), coarse]
     }
 
-    fn word(&self) -> Word<'_> {
-        Word { text: &self.form, group: self.part_of_speech, clues: &self.clues }
+    fn last_key(&self) -> Option<u64> {
+        self.normal.map(|hash| mix(hash, self.part_of_speech))
     }
+
+    fn word<'b>(&'b self, text: &'b str) -> Word<'b> {
+        Word { text, group: self.part_of_speech, clues: &self.clues }
+    }
+}
+
+/// Edits change case by Unicode's default rules. Where `I` is the capital of `ı`, the two therefore
+/// take the place of an unused pair of letters, and `İ` that of `I`.
+fn exchange_dotless<'a>(text: Cow<'a, str>, spelling: &Spelling, back: bool) -> Cow<'a, str> {
+    const PAIRS: [[char; 2]; 3] = [['I', 'Ɩ'], ['ı', 'ɩ'], ['İ', 'I']];
+    let [from, to] = [usize::from(back), usize::from(!back)];
+    let exchange = |one| PAIRS.iter().find(|pair| pair[from] == one).map_or(one, |pair| pair[to]);
+    if spelling.dotless { text.chars().map(exchange).collect() } else { text }
+}
+
+/// The words whose lemma is that of another spelling: typing errors, and words written in parts.
+fn mistyped(gold: &Corpus) -> Vec<bool> {
+    let has_typo = |row| gold.feats.get(row).is_some_and(|feats| feats.contains("Typo=Yes"));
+    let mut mistyped = Vec::from_iter((0..gold.word_count()).map(has_typo));
+    for rows in gold.sentences() {
+        for row in rows.clone().filter(|&row| gold.deprel.get(row) == Some("goeswith")) {
+            mistyped[row] = true;
+            if let Some(head) = rows.clone().nth((gold.head[row] as usize).wrapping_sub(1)) {
+                mistyped[head] = true;
+            }
+        }
+    }
+    mistyped
 }
 
 impl Lemmatizer {
@@ -59,27 +94,30 @@ impl Lemmatizer {
         let mut lemmas = Interner::default();
         let mut counts: HashMap<(u64, u32), usize> = HashMap::default();
         let mut distinct = BTreeMap::new();
-        for row in 0..gold.word_count() {
-            if let Some(lemma) = gold.lemma.get(row) {
-                let (word, lemma) = (Tagged::new(gold, row), lemmas.add(&composed(lemma)));
+        let (spelling, mut by_last_key) = (gold.spelling(), HashMap::default());
+        for (row, mistyped) in mistyped(gold).into_iter().enumerate() {
+            if let Some(lemma) = gold.lemma.get(row).filter(|_| !mistyped) {
+                let (word, lemma) = (Tagged::new(gold, row), lemmas.add(&unprinted(lemma)));
                 let keys = word.keys();
                 keys.iter().for_each(|&key| *counts.entry((key, lemma)).or_default() += 1);
+                word.last_key()
+                    .into_iter()
+                    .for_each(|key| *by_last_key.entry((key, lemma)).or_default() += 1);
                 distinct.entry((keys[1], lemma)).or_insert(word);
             }
         }
         let lemmas = lemmas.into_values();
-        let examples: Vec<Example> = (distinct.iter())
-            .map(|(&(_, lemma), word)| Example {
-                word: word.word(),
-                target: &lemmas[lemma as usize],
-                kind: 0,
-            })
+        let regular = |text| exchange_dotless(Cow::Borrowed(text), spelling, false);
+        let texts =
+            distinct.iter().map(|(key, word)| [&*word.form, &lemmas[key.1 as usize]].map(regular));
+        let texts: Vec<_> = texts.collect();
+        let examples: Vec<Example> = (distinct.values().zip(&texts))
+            .map(|(word, [form, target])| Example { word: word.word(form), target, kind: 0 })
             .collect();
         let rewriter = Rewriter::train(&examples, seed, watch)?;
-        let mut entries: Vec<(u64, u32)> = counts.keys().copied().collect();
-        entries.sort_by_cached_key(|entry| (entry.0, Reverse(counts[entry]), entry.1));
-        entries.dedup_by_key(|entry| entry.0);
-        Ok(Self { dictionary: entries.into_iter().collect(), lemmas, rewriter })
+        // A word in small letters has the same last key as its own, which then wins.
+        let dictionary = commonest(&by_last_key).chain(commonest(&counts)).collect();
+        Ok(Self { dictionary, lemmas, rewriter })
     }
 
     /// Fills the blanks in the lemma column, unless the treebank had no lemmas.
@@ -100,7 +138,7 @@ impl Lemmatizer {
         watch.expect(first_rows.len());
         let parts = parallel::map(first_rows.chunks(1024), |rows| -> Result<Vec<Cow<str>>> {
             watch.advance(rows.len())?;
-            Ok(rows.iter().map(|&row| self.lemma_of(&Tagged::new(corpus, row))).collect())
+            Ok(rows.iter().map(|&row| self.lemma_of(corpus, row)).collect())
         });
         let (mut lemmas, mut renumbered) = (Interner::default(), Vec::new());
         for part in parts {
@@ -112,11 +150,29 @@ impl Lemmatizer {
         Ok(result)
     }
 
-    fn lemma_of(&self, word: &Tagged) -> Cow<'_, str> {
-        let entry = word.keys().iter().find_map(|key| self.dictionary.get(key));
-        let known = entry.and_then(|&lemma| self.lemmas.get(lemma as usize));
-        known.map_or_else(|| self.rewriter.rewrite(word.word()).into(), Cow::from)
+    fn lemma_of(&self, corpus: &Corpus, row: usize) -> Cow<'_, str> {
+        let (word, spelling) = (Tagged::new(corpus, row), corpus.spelling());
+        let mut keys = word.keys().into_iter().chain(word.last_key());
+        let entry = keys.find_map(|key| self.dictionary.get(&key));
+        if let Some(known) = entry.and_then(|&lemma| self.lemmas.get(lemma as usize)) {
+            return known.into();
+        }
+        let form = exchange_dotless(Cow::Borrowed(&word.form), spelling, false);
+        exchange_dotless(self.rewriter.rewrite(word.word(&form)).into(), spelling, true)
     }
+
+    /// A sample of the treebank's characters.
+    pub fn lemmas(&self) -> &[String] {
+        &self.lemmas
+    }
+}
+
+/// The commonest lemma for each key.
+fn commonest(counts: &HashMap<(u64, u32), usize>) -> impl Iterator<Item = (u64, u32)> {
+    let mut entries: Vec<(u64, u32)> = counts.keys().copied().collect();
+    entries.sort_by_cached_key(|entry| (entry.0, Reverse(counts[entry]), entry.1));
+    entries.dedup_by_key(|entry| entry.0);
+    entries.into_iter()
 }
 
 #[cfg(test)]

@@ -24,5 +24,6 @@ pub mod scheme;
 pub mod segment;
 pub mod simd;
 pub mod store;
+pub mod style;
 pub mod tag;
 pub mod watch;

@@ -8,7 +8,7 @@ from typing import TypedDict, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from depboot._native import Corpus, WordCounts
+from depboot._native import Corpus, WordCounts, word_keys
 from depboot.columns import first_words
 from depboot.progress import Runner
 from depboot.treebank import Treebank
@@ -118,12 +118,13 @@ def _fingerprints(treebank: Treebank) -> list[NDArray[np.uint64]]:
 
 def _profile(corpus: Corpus) -> dict[str, float]:
     """The share that each of the commonest words has among those made of letters."""
-    codes, forms = corpus.column("form")
+    codes, forms = corpus.unmarked().column("form")
     counts = np.bincount(codes, minlength=len(forms))
+    commonest = np.argsort(-counts)[:2000].tolist()
     shares: Counter[str] = Counter()
-    for code in np.argsort(-counts)[:2000].tolist():
-        if forms[code][0].isalpha():
-            shares[forms[code].lower()] += int(counts[code])
+    for code, key in zip(commonest, word_keys([forms[code] for code in commonest]), strict=True):
+        if key[:1].isalpha():
+            shares[key] += int(counts[code])
     return {form: count / max(corpus.word_count, 1) for form, count in shares.items()}
 
 

@@ -98,8 +98,8 @@ class RawText:
 
     @property
     def pool(self) -> Corpus:
-        """The sentences for labellers: tagged and lemmatised, if the parsers read that."""
-        return self._stage("tagged", self._tag) if self.given_tags else self.sentences
+        """The sentences for labellers: in the treebank's style, and tagged if parsers read tags."""
+        return self._stage(f"pool {self.given_tags}", self._prepare)
 
     @cached_property
     def key(self) -> str:
@@ -119,13 +119,16 @@ class RawText:
 
         return self._stage(kind.__name__, work, Codec.native(kind))
 
-    def _tag(self) -> Corpus:
+    def _prepare(self) -> Corpus:
         trainer, split = self.trainer, self.trainer.split
-        gold = Source(split.gold.with_classes(self.classes))
+        job, words = trainer.runner.unseen_job(), self.sentences.with_spelling(split.spelling)
+        words = trainer.style(split.train).restore(job, words)
+        if not self.given_tags:
+            return words
+        gold = Source(split.in_all_styles(split.gold).with_classes(self.classes))
         tagger = train_tagger([gold], trainer.seed, trainer.runner, "Training the tagger")
-        with trainer.runner.job("Tagging the raw text") as job:
-            tagged = tagger.tag(job, self.sentences.with_classes(self.classes))
-            return trainer.lemmatizer(split.train).lemmatize(job, tagged)
+        tagged = tagger.tag(job, words.with_classes(self.classes))
+        return trainer.lemmatizer(split.train).lemmatize(job, tagged)
 
     def _scan(self) -> _Scan:
         return self._stage("scan", self._clean)
@@ -150,7 +153,7 @@ class RawText:
             for block in read_raw(
                 texts.raw, texts.reading, segmenter, threads=runner.threads, progress=progress
             ):
-                yield block.source, block.to_corpus(())
+                yield block.source, block.to_corpus(()).with_spelling(self.trainer.split.spelling)
 
     def _silver_blocks(self) -> Iterator[tuple[str, Corpus]]:
         for source in inputs_of(self.texts.silver):
@@ -164,7 +167,7 @@ class RawText:
                         f"{block.source} has no heads, and --silver takes parsed trees. "
                         "Text without them goes after --raw."
                     )
-                yield block.source, block.to_corpus()
+                yield block.source, block.to_corpus().with_spelling(self.trainer.split.spelling)
 
 
 def _foreign(treebank: str) -> str:

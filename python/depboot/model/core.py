@@ -3,16 +3,17 @@
 import base64
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypedDict, cast, get_args
 
 import numpy as np
 
-from depboot._native import Corpus, Lemmatizer, Segmenter
+from depboot._native import Corpus, Lemmatizer, Segmenter, Spelling, Style
 from depboot.columns import TAGS
 from depboot.errors import DepbootError
 from depboot.files import atomic
 from depboot.model.confidence import Confidence, Floats
+from depboot.model.fit import Known, misfit
 from depboot.model.inputs import Parsable, from_lists, require_tags
 from depboot.options.reading import Keep
 from depboot.parsers import Ensemble, Parser
@@ -40,6 +41,7 @@ class About(TypedDict, total=False):
     taught_words: int
     dev: Described
     dev_scores: dict[str, float | None]
+    dev_known: Known
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +56,8 @@ class Model:
     """What it was trained on, with which version, and its scores on dev."""
     learned: bytes = b""
     """The fingerprints of the trees that it has learned, eight bytes each."""
+    spelling: Spelling | None = None
+    style: Style | None = None
 
     @property
     def kind(self) -> str:
@@ -130,6 +134,8 @@ class Model:
             "segmenter": parts.put("segmenter", self.segmenter),
             "confidence": asdict(self.confidence) if self.confidence else None,
             "learned": base64.b64encode(self.learned).decode(),
+            "spelling": parts.put("spelling", self.spelling),
+            "style": parts.put("style", self.style),
         }
 
     @staticmethod
@@ -141,6 +147,8 @@ class Model:
             Confidence(**entry["confidence"]) if entry["confidence"] else None,
             cast(About, dict(entry["about"])),
             base64.b64decode(entry["learned"]),
+            parts.get(entry["spelling"], Spelling),
+            parts.get(entry["style"], Style),
         )
 
     def input_from(self, treebank: Treebank, keep: Keep | Iterable[Keep]) -> Corpus:
@@ -157,8 +165,20 @@ class Model:
 
     def analyse(self, corpus: Corpus, runner: Runner, scored: bool = False) -> Corpus:
         """`parse` on integer columns: fills in whatever `corpus` leaves unknown."""
-        parsed = self.parser.analyse(corpus, runner, scored)
-        return self.lemmatizer.lemmatize(runner.unseen_job(), parsed) if self.lemmatizer else parsed
+        job, restyled = runner.unseen_job(), corpus.with_spelling(self.spelling)
+        if self.style:
+            restyled = self.style.restore(job, restyled)
+        parsed = self.parser.analyse(restyled, runner, scored)
+        if self.lemmatizer:
+            parsed = self.lemmatizer.lemmatize(job, parsed.with_spelling(self.spelling))
+        return parsed.with_forms_of(corpus)
+
+    def misfit(self, text: Treebank) -> str | None:
+        """A note, if the model knows far fewer of these words or characters than it did on dev."""
+        if self.style is None or "dev_known" not in self.about:
+            return None
+        coverage = self.style.coverage(text.to_corpus(()).with_spelling(self.spelling))
+        return misfit(coverage, self.about["dev_known"])
 
     def probabilities(self, scored: Corpus) -> Floats:
         """For each word of a scored parse, the probability that its head and label are right."""
@@ -185,4 +205,5 @@ def ensemble(models: Sequence[Model | Parser], weights: Sequence[float] | None =
     parsers = tuple(one.parser if isinstance(one, Model) else one for one in models)
     parser = Ensemble(parsers, tuple(map(float, [1] * len(models) if weights is None else weights)))
     first = next((one for one in models if isinstance(one, Model)), Model(parser))
-    return Model(parser, first.lemmatizer, first.segmenter)
+    known = About(dev_known=first.about["dev_known"]) if "dev_known" in first.about else About()
+    return replace(first, parser=parser, confidence=None, about=known, learned=b"")

@@ -1,6 +1,8 @@
 """The migration from model format 1, which had one version for all its parts."""
 
-from depboot._native import migrate_neural_parser
+from typing import Any
+
+from depboot._native import Lemmatizer, Spelling, Tagger, migrate_neural_parser
 from depboot.errors import DepbootError
 from depboot.parsers.archive import Entry, Parts
 
@@ -16,14 +18,29 @@ _PARTS = {
 
 
 def migrate(old: Entry, parts: Parts) -> Entry:
+    parser = _parser(old, parts)
     return {
         "about": old["about"],
-        "parser": _parser(old, parts),
+        "parser": parser,
         "lemmatizer": _part(old, "lemmatizer"),
         "segmenter": _part(old, "segmenter"),
         "confidence": old.get("confidence"),
         "learned": "",
+        "spelling": _first_spelling(parser),
+        "style": None,
     }
+
+
+def _first_spelling(parser: Entry) -> Entry:
+    return (
+        _first_spelling(parser["members"][0]) if "members" in parser else dict(parser["spelling"])
+    )
+
+
+def _made(part: Any, parts: Parts) -> Entry | None:
+    """A part that the file did not have."""
+    parts.opened[file := f"migrated {len(parts.opened)}"] = part
+    return None if part is None else {"part": part.PART, "file": file}
 
 
 def _part(old: Entry, role: str) -> Entry | None:
@@ -39,15 +56,18 @@ def _parser(old: Entry, parts: Parts) -> Entry:
             "weights": weights,
         }
     entry: Entry = {role: _part(old, role) for role in ("tagger", "guesser", "classes")}
-    if old["parser"]["type"] != "NeuralParser":
-        kind = _PARTS[old["parser"]["type"]].partition("/")[0]
-        return entry | {"kind": kind, "parser": _part(old, "parser")}
-    # The network held its tagger.
-    try:
-        opened = migrate_neural_parser(parts.files[file := old["parser"]["file"]])
-    except DepbootError as error:
-        raise ValueError(f"its parser cannot be read: {error}") from error
-    for role, part in zip(("parser", "tagger"), opened, strict=True):
-        parts.opened[f"{file} {role}"] = part
-        entry[role] = None if part is None else {"part": part.PART, "file": f"{file} {role}"}
-    return entry | {"kind": "neural", "encoder": old.get("context"), "writes_guesses": False}
+    if old["parser"]["type"] == "NeuralParser":
+        # The network held its tagger.
+        try:
+            network, tagger = migrate_neural_parser(parts.files[old["parser"]["file"]])
+        except DepbootError as error:
+            raise ValueError(f"its parser cannot be read: {error}") from error
+        entry |= {"kind": "neural", "parser": _made(network, parts), "tagger": _made(tagger, parts)}
+        entry |= {"encoder": old.get("context"), "writes_guesses": False}
+    else:
+        entry |= {
+            "kind": _PARTS[old["parser"]["type"]].partition("/")[0],
+            "parser": _part(old, "parser"),
+        }
+    known = parts.get(_part(old, "lemmatizer"), Lemmatizer), parts.get(entry["tagger"], Tagger)
+    return entry | {"spelling": _made(Spelling.of_format_1(*known), parts)}

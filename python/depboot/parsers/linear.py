@@ -32,7 +32,13 @@ class _Pipeline(NativeParser):
         guesser, hinted = jackknife_guesser(training, [Source(gold), *others], reads_tags=True)
         with runner.job(training.title) as job:
             core = cls._train_core(job, hinted, recipe)
-        return cls(core=core, tagger=tagger, guesser=guesser, classes=recipe.classes)
+        return cls(
+            core=core,
+            tagger=tagger,
+            guesser=guesser,
+            classes=recipe.classes,
+            spelling=training.spelling,
+        )
 
     @classmethod
     def _has_hidden_layer(cls, sources: Sequence[Source]) -> bool:
@@ -43,7 +49,7 @@ class _Pipeline(NativeParser):
     def _train_core(cls, job: Job, sources: Sequence[Source], recipe: Recipe) -> object: ...
 
     def guessable(self, corpus: Corpus, runner: Runner) -> Corpus:
-        corpus = corpus.with_classes(self.classes)
+        corpus = super().guessable(corpus, runner)
         return self.tagger.tag(runner.unseen_job(), corpus) if self.tagger else corpus
 
     def parse(self, corpus: Corpus, runner: Runner, scored: bool) -> Corpus:

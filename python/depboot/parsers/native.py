@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from depboot._native import Corpus, LabelGuesser, Tagger, WordClasses
+from depboot._native import Corpus, LabelGuesser, Spelling, Tagger, WordClasses
 from depboot.columns import TAGS, with_columns
 from depboot.parsers.archive import Entry, Parts
 from depboot.parsers.protocol import Parser, Source, Training
 from depboot.progress import Runner
 
-_BEFORE = {"tagger": Tagger, "guesser": LabelGuesser, "classes": WordClasses}
+_BEFORE = {"tagger": Tagger, "guesser": LabelGuesser, "classes": WordClasses, "spelling": Spelling}
 _TAGGER_BYTES = 3 << 20
 
 
@@ -22,6 +22,7 @@ class NativeParser(Parser):
     tagger: Tagger | None
     guesser: LabelGuesser | None
     classes: WordClasses | None
+    spelling: Spelling
 
     @property
     def given_tags(self) -> bool:
@@ -32,7 +33,7 @@ class NativeParser(Parser):
 
     def guessable(self, corpus: Corpus, runner: Runner) -> Corpus:
         """The words as the label guesser gets them."""
-        return corpus.with_classes(self.classes)
+        return corpus.with_spelling(self.spelling).with_classes(self.classes)
 
     def store(self, parts: Parts) -> Entry:
         before = {role: parts.put(role, getattr(self, role)) for role in _BEFORE}
@@ -63,7 +64,7 @@ def jackknife_tagger(training: Training, size: int = _TAGGER_BYTES) -> tuple[Tag
         with runner.job("Jack-knifing the tagger") as job:
             return tagger, Tagger.jackknife(job, tagged, seed=recipe.seed, bytes=size)
 
-    key = training.cache.key("tagger", tagged, recipe.classes, recipe.seed, size)
+    key = training.cache.key("tagger", tagged, training.spelling, recipe.classes, recipe.seed, size)
     tagger, guessed = training.cache.get(key, work)
     return tagger, with_columns(gold, guessed, TAGS)
 
@@ -84,7 +85,9 @@ def jackknife_guesser(
             guesser = LabelGuesser.train(job, labelled, seed=recipe.seed)
             return guesser, LabelGuesser.jackknife(job, labelled, seed=recipe.seed)
 
-    guesser, first = training.cache.get(training.cache.key("guesser", labelled, recipe.seed), work)
+    guesser, first = training.cache.get(
+        training.cache.key("guesser", labelled, training.spelling, recipe.seed), work
+    )
     guessed = [first, *(guesser.guess(runner.unseen_job(), trees) for trees in others)]
     return guesser, [
         replace(source, trees=with_columns(source.trees, hints, ["hint"]))

@@ -79,7 +79,12 @@ class Neural(NativeParser):
                 **_WITH_ENCODER if encoder else _Shape(),
             )
         parser = cls(
-            core=core, tagger=tagger, guesser=guesser, classes=recipe.classes, encoder=encoder
+            core=core,
+            tagger=tagger,
+            guesser=guesser,
+            classes=recipe.classes,
+            spelling=training.spelling,
+            encoder=encoder,
         )
         if training.dev is None:
             return replace(parser, writes_guesses=bool(start and start.writes_guesses))
@@ -89,7 +94,7 @@ class Neural(NativeParser):
         """By more than a standard error, so that a small dev set does not decide by chance."""
         if self.tagger is None:
             return False
-        words = self.readable(dev).with_classes(self.classes)
+        words = self.guessable(self.readable(dev), runner)
         guessed, corrected = (
             np.sum([agree(dev, tagged, name) for name in TAGS], axis=0)
             for tagged in (self.tagger.tag(runner.unseen_job(), words), self.parse(words, runner))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
-from depboot._native import ALTERNATIVES, UNKNOWN, Corpus, WordClasses, WordVectors
+from depboot._native import ALTERNATIVES, UNKNOWN, Corpus, Spelling, WordClasses, WordVectors
 from depboot.cache import Cache
 from depboot.columns import TAGS
 from depboot.errors import DepbootError
@@ -74,6 +74,8 @@ class Training:
     gold: Corpus
     others: tuple[Source, ...]
     """The sources that are not gold."""
+    spelling: Spelling
+    """The treebank's, which all these trees carry."""
     dev: Corpus | None
     start: "Parser | None"
     """A parser of the same kind to continue from, if the kind `continues`."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from depboot._native import UNKNOWN, Corpus
+from depboot._native import UNKNOWN, Corpus, Spelling
 from depboot.errors import DepbootError
 from depboot.io import Trees, as_treebank
 from depboot.model.core import Described
@@ -69,7 +69,16 @@ class Split:
 
     @cached_property
     def gold(self) -> Corpus:
-        return self.train.to_corpus()
+        return self.train.to_corpus().with_spelling(self.spelling)
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        return Spelling.learn(self.whole.to_corpus(()))
+
+    def in_all_styles(self, trees: Corpus) -> Corpus:
+        """With a copy as most text is written, if the treebank has vowel marks."""
+        trees = trees.with_spelling(self.spelling)
+        return Corpus.concat([trees, trees.unmarked()]) if self.spelling.marked else trees
 
     @cached_property
     def dev_corpus(self) -> Corpus | None:

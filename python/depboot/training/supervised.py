@@ -9,6 +9,7 @@ import numpy as np
 from depboot.errors import DepbootError
 from depboot.io import Trees
 from depboot.model import Model, load
+from depboot.model.core import About
 from depboot.options.declare import flag, takes
 from depboot.options.reading import Running, runner_of
 from depboot.options.training import PathLike, TrainingOptions
@@ -68,10 +69,12 @@ def train(
     model = trainer.finish(trainer.fit(plan), plan)
     if start is None:
         return model
+    known = start.about.get("dev_known")
+    inherited = About(dev_known=known) if known else About()
     return replace(
         model,
         confidence=model.confidence or start.confidence,
-        about=model.about | {"taught_words": start.about.get("taught_words", 0)},
+        about=inherited | model.about | {"taught_words": start.about.get("taught_words", 0)},
         learned=np.unique(np.frombuffer(model.learned + start.learned, "<u8")).tobytes(),
     )
 

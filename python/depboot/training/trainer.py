@@ -2,14 +2,16 @@
 
 import io
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
-from depboot._native import Lemmatizer, Segmenter, __version__
+from depboot._native import Lemmatizer, Segmenter, Style, __version__
 from depboot.cache import Cache, Codec
 from depboot.model import Model
 from depboot.model.confidence import Confidence
 from depboot.model.core import About
+from depboot.model.fit import known_on_dev
 from depboot.parsers import KINDS, Parser, Phase, Recipe, Source, Training
 from depboot.parsers.archive import Parts, pack, unpack
 from depboot.progress import Runner
@@ -18,6 +20,8 @@ from depboot.segment import train_segmenter
 from depboot.training.labels import reduce_labels
 from depboot.training.split import Split, describe, fingerprints
 from depboot.treebank import Treebank
+
+Part = TypeVar("Part", Lemmatizer, Style)
 
 CONTINUING = Phase(epoch_scale=0.3, learning_rate_scale=0.3)
 _SCORES = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS", "LS")
@@ -49,7 +53,8 @@ class Trainer:
     cache: Cache = field(default_factory=Cache)
 
     def key(self, plan: Plan) -> str:
-        return self.cache.key("parser", plan, self.split.gold, self.split.dev_corpus)
+        split = self.split
+        return self.cache.key("parser", plan, split.gold, split.spelling, split.dev_corpus)
 
     def fit(self, plan: Plan, *, stored: bool = True, lasting: bool = False) -> Parser:
         """Trains a parser, unless an earlier stage or an interrupted run has done so."""
@@ -58,15 +63,19 @@ class Trainer:
             return kind
 
         def train() -> Parser:
-            gold, classes = self.split.gold, recipe.classes
+            gold, classes, spelling = self.split.gold, recipe.classes, self.split.spelling
             gold = reduce_labels(gold, recipe.max_labels) if recipe.max_labels else gold
             if recipe.oracle_labels:
                 gold = gold.with_column("hint", *self.split.gold.column("deprel"))
-            others = (replace(one, trees=one.trees.with_classes(classes)) for one in plan.others)
+            others = (
+                replace(one, trees=one.trees.with_spelling(spelling).with_classes(classes))
+                for one in plan.others
+            )
             training = Training(
                 recipe=recipe,
-                gold=gold.with_classes(classes),
+                gold=self.split.in_all_styles(gold).with_classes(classes),
                 others=tuple(others),
+                spelling=spelling,
                 dev=self.split.dev_corpus,
                 start=plan.start,
                 phase=plan.phase,
@@ -90,12 +99,13 @@ class Trainer:
             taught_words=plan.taught_words,
         )
         if split.dev and (dev := split.dev_corpus):
-            model = Model(parser, self.lemmatizer(split.train))
+            model = self.model(parser, split.train)
             parsed = model.analyse(parser.readable(dev), self.runner, scored=True)
             confidence = Confidence.fit(dev, parsed)
             scores = score_annotated(split.dev, parsed).percentages()
             about["dev"] = describe(split.dev) | {"held_out": split.held_out}
             about["dev_scores"] = {name: scores[name] for name in _SCORES}
+            about["dev_known"] = known_on_dev(split.gold, dev)
         if split.held_out:
             again = (
                 Plan("", plan.recipe, start=parser, phase=CONTINUING) if parser.continues else plan
@@ -103,8 +113,16 @@ class Trainer:
             on_all = replace(self, split=Split(split.whole, split.whole, None))
             parser = on_all.fit(replace(again, title="Learning the held-out trees"))
         learned = np.unique(fingerprints(split.whole)).astype("<u8").tobytes()
-        lemmatizer = self.lemmatizer(split.whole)
-        return Model(parser, lemmatizer, self.segmenter(), confidence, about, learned)
+        model = self.model(parser, split.whole)
+        return replace(
+            model, segmenter=self.segmenter(), confidence=confidence, about=about, learned=learned
+        )
+
+    def model(self, parser: Parser, trees: Treebank) -> Model:
+        """The parser with what these trees teach of style and lemmas."""
+        return Model(
+            parser, self.lemmatizer(trees), spelling=self.split.spelling, style=self.style(trees)
+        )
 
     def segmenter(self) -> Segmenter:
         whole = self.split.whole
@@ -112,11 +130,17 @@ class Trainer:
         return self.cache.get(key, lambda: train_segmenter(whole, self.runner, self.seed))
 
     def lemmatizer(self, trees: Treebank) -> Lemmatizer:
-        def train() -> Lemmatizer:
-            with self.runner.job("Training the lemmatiser") as job:
-                return Lemmatizer.train(job, trees.to_corpus(), seed=self.seed)
+        return self._learned_from(trees, "Training the lemmatiser", Lemmatizer)
 
-        return self.cache.get(self.cache.key("lemmatizer", trees, self.seed), train)
+    def style(self, trees: Treebank) -> Style:
+        return self._learned_from(trees, "Learning the treebank's case", Style)
+
+    def _learned_from(self, trees: Treebank, title: str, kind: type[Part]) -> Part:
+        def train() -> Part:
+            with self.runner.job(title) as job:
+                return kind.train(job, self.split.in_all_styles(trees.to_corpus()), seed=self.seed)
+
+        return self.cache.get(self.cache.key(kind, trees, self.split.spelling, self.seed), train)
 
 
 def _parser_codec(recipe: Recipe) -> Codec[Parser]:

@@ -304,7 +304,7 @@ Table = TypeVar("Table", bound=WordTable)
 
 def _bare(corpus: Corpus) -> Corpus:
     """Lets go of what models attach to a corpus, which is large."""
-    return corpus.keep(ANALYSIS).with_classes(None).with_context(None)
+    return corpus.keep(ANALYSIS).with_spelling(None).with_classes(None).with_context(None)
 
 
 def _unpickle(

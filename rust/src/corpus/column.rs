@@ -62,6 +62,18 @@ impl Column {
         Column::new(codes.collect(), names.into_values())
     }
 
+    /// The same column with other values for some words. A value may then be listed twice.
+    pub fn changed(&self, changes: Vec<(usize, String)>) -> Column {
+        if changes.is_empty() {
+            return self.clone();
+        }
+        let (mut codes, mut added) = (self.codes.to_vec(), Interner::default());
+        for (word, value) in changes {
+            codes[word] = self.values.len() as u32 + added.add(&value);
+        }
+        Column::new(codes, Vec::from_iter(self.values.iter().cloned().chain(added.into_values())))
+    }
+
     /// The given words of each column in turn. Values are numbered as they first occur, so the
     /// result depends on the strings alone.
     pub fn gather<'a>(

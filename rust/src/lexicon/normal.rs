@@ -39,6 +39,27 @@ pub fn is_presentation_form(character: char) -> bool {
     matches!(character, '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }
 
+/// Composed, and without soft hyphens and ligatures.
+pub fn unprinted(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || !text.chars().any(is_print) {
+        return composed(text);
+    }
+    let mut plain = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_print(character) {
+            plain.extend(normal_characters(character))
+        } else {
+            plain.push(character)
+        }
+    }
+    composed(if plain.is_empty() { text } else { &plain }).into_owned().into()
+}
+
+/// What a printer adds to a word.
+pub fn is_print(character: char) -> bool {
+    character == '\u{ad}' || is_presentation_form(character)
+}
+
 /// What a character is written as in the normal form: nothing if it is invisible, `'`, `"` or `-`
 /// for any quote or dash, and otherwise its compatibility form, such as `...` for `…`.
 pub fn normal_characters(character: char) -> impl Iterator<Item = char> {

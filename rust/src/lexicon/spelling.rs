@@ -16,6 +16,9 @@ use super::normal::{
 /// Turkish has about half as many `ı` as `i`, and a language that only quotes it next to none.
 const I_PER_DOTLESS: usize = 20;
 
+/// A treebank writes vowel marks if one word in so many has any.
+const WORDS_PER_MARKED: usize = 5;
+
 /// A bit for each character.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Characters(Vec<u64>);
@@ -72,6 +75,8 @@ pub struct Spelling {
     signs: BTreeMap<Sign, char>,
     /// `I` is the capital of `ı`, and `İ` that of `i`.
     pub dotless: bool,
+    /// The treebank writes the vowel marks that most text leaves out.
+    pub marked: bool,
     /// The features are of words as the treebank wrote them, as in models of format 1.
     pub literal: bool,
 }
@@ -80,9 +85,11 @@ impl Spelling {
     /// From each distinct form with its count.
     pub fn learn<'a>(forms: impl IntoIterator<Item = (&'a str, usize)>) -> Self {
         let (mut spelling, mut counts) = (Self::default(), BTreeMap::<char, usize>::new());
-        let mut signs = BTreeMap::<char, usize>::new();
+        let (mut signs, mut words, mut marked) = (BTreeMap::<char, usize>::new(), 0, 0);
         for (form, count) in forms.into_iter().filter(|&(_, count)| count > 0) {
             let form = composed(form);
+            words += count;
+            marked += count * usize::from(form.contains(is_optional_mark));
             form.chars().for_each(|character| *counts.entry(character).or_default() += count);
             if let Some(sign) = only(form.chars().flat_map(normal_characters))
                 && !sign.is_alphanumeric()
@@ -90,6 +97,8 @@ impl Spelling {
                 *signs.entry(sign).or_default() += count;
             }
         }
+        spelling.marked = WORDS_PER_MARKED * marked > words;
+        counts.retain(|&character, _| spelling.marked || !is_optional_mark(character));
         for character in commonest_first(&counts) {
             spelling.written.add(character);
             normal_characters(character).for_each(|normal| spelling.normal.add(normal));
@@ -118,7 +127,8 @@ impl Spelling {
 
     /// Whether the treebank has the character, or one that is the same in the normal form.
     pub fn knows(&self, character: char) -> bool {
-        self.normal.has(character) || normal_characters(character).all(|one| self.normal.has(one))
+        self.normal.has(character)
+            || normal_characters(character).all(|one| self.normal.has(one) || !self.keeps(one))
     }
 
     /// What features see of a word: its normal form, without combining marks that the treebank
@@ -145,7 +155,7 @@ impl Spelling {
     /// The word as the treebank would have it: characters that it lacks give way to their equals,
     /// and ligatures and soft hyphens go in any case.
     pub fn as_written<'a>(&self, form: &'a str) -> Cow<'a, str> {
-        let is_print = |one| !self.literal && (one == '\u{ad}' || is_presentation_form(one));
+        let is_print = |one| !self.literal && super::normal::is_print(one);
         let stays = |one| self.written.has(one) && !is_print(one);
         let form = composed(form);
         if form.chars().all(stays) {
@@ -157,7 +167,7 @@ impl Spelling {
             let equal = normal_characters(character).filter(|&one| self.keeps(one));
             // What is invisible in a word joins the parts of an emoji.
             let is_sign = !has_letters && (is_invisible(character) || is_combining(character));
-            let is_known = is_print(character) || self.knows(character) || !self.keeps(character);
+            let is_known = is_print(character) || self.knows(character);
             if stays(character) || is_sign || !is_known || is_figure(character) {
                 written.push(character);
             } else {

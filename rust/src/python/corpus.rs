@@ -97,6 +97,15 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
         self.0.with_spelling(spelling.map(|spelling| spelling.0.clone()).unwrap_or_default()).into()
     }
 
+    fn with_forms_of(&self, other: &Self) -> PyResult<Self> {
+        require(other.0.word_count() == self.0.word_count(), "there must be one form for each word")?;
+        Ok(self.0.with_forms(other.0.form().clone()).into())
+    }
+
+    fn unmarked(&self, py: Python<'_>) -> Self {
+        py.detach(|| crate::style::unmarked(&self.0)).into()
+    }
+
     fn with_context(&self, vectors: Option<PyReadonlyArray2<f32>>) -> PyResult<Self> {
         let mut corpus = Corpus::clone(&self.0);
         corpus.context = None;

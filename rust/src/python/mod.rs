@@ -75,7 +75,7 @@ mod _native {
         corpus::PyCorpus,
         job::Job,
         parse::{PyBiaffine, PyGraphParser, PyTransitionParser, migrate_neural_parser, vote},
-        spelling::PySpelling,
+        spelling::{PySpelling, PyStyle},
         tag::{PyLabelGuesser, PyTagger},
         text::{PyLemmatizer, PySegmenter},
     };

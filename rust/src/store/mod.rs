@@ -15,6 +15,7 @@ use crate::lexicon::{Spelling, WordClasses};
 use crate::parse::graph::GraphParser;
 use crate::parse::transition::TransitionParser;
 use crate::segment::Segmenter;
+use crate::style::Style;
 use crate::tag::{LabelGuesser, Tagger};
 
 pub trait Part: Sized {
@@ -49,6 +50,7 @@ postcard_part!(TransitionParser, "transition/1");
 postcard_part!(GraphParser, "graph/1");
 postcard_part!(Lemmatizer, "lemmatizer/1");
 postcard_part!(Segmenter, "segmenter/1");
+postcard_part!(Style, "style/1");
 postcard_part!(Spelling, "spelling/1");
 postcard_part!(WordClasses, "classes/1");
 postcard_part!(WordVectors, "vectors/1");

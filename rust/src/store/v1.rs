@@ -10,6 +10,8 @@ use serde_json::json;
 use super::tensors::Tensors;
 use crate::codec;
 use crate::error::{Error, Result};
+use crate::lemma::Lemmatizer;
+use crate::lexicon::{Spelling, hash_text};
 use crate::parse::biaffine::Biaffine;
 use crate::tag::Tagger;
 
@@ -109,4 +111,15 @@ pub fn neural_parser(bytes: &[u8]) -> Result<(Biaffine, Option<Tagger>)> {
         insert(&layer_name(place), BF16, &[matrix.rows, matrix.columns], matrix.values)?;
     }
     Ok((super::biaffine::read(&tensors)?, old.tagger))
+}
+
+/// Format 1 kept no list of characters. The lemmas have most, and the tagger knows the signs.
+pub fn spelling(lemmatizer: Option<&Lemmatizer>, tagger: Option<&Tagger>) -> Spelling {
+    let signs = ('!'..='\u{2bc}').chain('\u{5be}'..='\u{5f4}').chain('\u{2010}'..='\u{2040}');
+    let signs =
+        signs.chain('\u{3001}'..='\u{301f}').chain('\u{ff01}'..='\u{ff65}').map(String::from);
+    let signs: Vec<String> =
+        signs.filter(|sign| tagger.is_some_and(|tagger| tagger.knows(hash_text(sign)))).collect();
+    let lemmas = lemmatizer.map_or(&[][..], Lemmatizer::lemmas);
+    Spelling::literal(lemmas.iter().chain(&signs).map(String::as_str))
 }

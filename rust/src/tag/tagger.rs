@@ -135,6 +135,11 @@ impl Tagger {
         Ok(trainer.set.annotate(&gold.with_tags_of(&bare), &chosen))
     }
 
+    /// Whether it was trained on the word with this hash.
+    pub fn knows(&self, hash: u64) -> bool {
+        self.dictionary.get(hash) != 0
+    }
+
     /// Fills the blanks in the tag columns, in agreement with what they already hold.
     pub fn tag(&self, corpus: &Corpus, watch: &Watch) -> Result<Corpus> {
         Ok(self.set.annotate(corpus, &self.choose(corpus, watch)?))

@@ -1,0 +1,155 @@
+//! Truecasing: a tagger that reads small letters, and gives each word its case.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use super::KnownWords;
+use crate::codec;
+use crate::corpus::{Column, Corpus};
+use crate::error::Result;
+use crate::learn::Sources;
+use crate::lexicon::normal::is_combining;
+use crate::lexicon::{Spelling, WordType, hash_text};
+use crate::tag::Tagger;
+use crate::watch::Watch;
+
+const TAGGER_BYTES: usize = 1 << 18;
+/// The tagger's feature for each case. Small letters have none.
+const TITLE: &str = "Case=Title";
+const CAPITALS: &str = "Case=Capitals";
+
+/// Whether a form has capitals, and small letters that could have been capitals, unlike `ß`.
+fn cases(form: &str) -> [bool; 2] {
+    let is_small = |one: char| {
+        one.is_lowercase()
+            && one.to_uppercase().next() != Some(one)
+            && one.to_uppercase().len() == 1
+    };
+    [form.contains(char::is_uppercase), form.contains(is_small)]
+}
+
+/// For each sentence, how many words have capitals, how many small letters, and how many either.
+fn count_cases(text: &Corpus) -> impl Iterator<Item = [usize; 3]> {
+    let of_form: Vec<[bool; 2]> = text.form().values.iter().map(|form| cases(form)).collect();
+    text.sentences().map(move |rows| {
+        let words = text.form().codes[rows].iter().map(|&code| of_form[code as usize]);
+        words.fold([0; 3], |[capitals, small, either], [has_capital, has_small]| {
+            let add = |count: usize, has: bool| count + usize::from(has);
+            [
+                add(capitals, has_capital),
+                add(small, has_small),
+                add(either, has_capital | has_small),
+            ]
+        })
+    })
+}
+
+/// Whether the sentence's case tells nothing. The words of a multiword token may be small ones
+/// among capitals.
+fn is_caseless([capitals, small, either]: [usize; 3]) -> bool {
+    either > 0 && (capitals == 0 || (capitals > 1 && 4 * small < either))
+}
+
+/// The same for `Straße` and `STRASSE`, and for `État` and `ETAT`.
+fn capitals_key(form: &str, spelling: &Spelling) -> u64 {
+    hash_text(&String::from_iter(spelling.uppercase(form).nfd().filter(|&one| !is_combining(one))))
+}
+
+fn title(lower: &str, spelling: &Spelling) -> String {
+    let parts = lower.split_inclusive('-').map(|part| {
+        let (first, rest) = part.split_at(part.chars().next().map_or(0, char::len_utf8));
+        spelling.uppercase(first) + rest
+    });
+    parts.collect()
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Truecaser {
+    /// None for a treebank without capitals, whose models must see none.
+    tagger: Option<Tagger>,
+    /// The treebank's words that their capitals and their case do not spell, by [`capitals_key`].
+    #[serde(serialize_with = "codec::sorted")]
+    irregular: HashMap<u64, String>,
+}
+
+impl Truecaser {
+    /// None for a script without case.
+    pub fn train(gold: &Corpus, seed: u64, watch: &Watch) -> Result<Option<Self>> {
+        let (counts, spelling) = (Vec::from_iter(count_cases(gold)), gold.spelling());
+        if 4 * counts.iter().map(|count| count[2]).sum::<usize>() < gold.word_count() {
+            return Ok(None);
+        }
+        let cased = Vec::from_iter((0..counts.len()).filter(|&at| !is_caseless(counts[at])));
+        let mut forms = Vec::from_iter(gold.form_counts());
+        forms.sort_by_key(|&(form, count)| (Reverse(count), form));
+        let mut irregular = HashMap::default();
+        for (form, _) in forms {
+            let (lower, key) = (spelling.lowercase(form), capitals_key(form, spelling));
+            let capitals = spelling.uppercase(form);
+            let is_regular =
+                [&lower, &capitals, &title(&lower, spelling)].iter().any(|one| *one == form);
+            if !is_regular || key != hash_text(&capitals) || spelling.lowercase(&capitals) != lower
+            {
+                irregular.entry(key).or_insert_with(|| form.to_owned());
+            }
+        }
+        if !cased.iter().any(|&at| counts[at][0] > 0) {
+            return Ok(Some(Self { tagger: None, irregular }));
+        }
+        let gold = gold.select(&cased);
+        let lower = Vec::from_iter(gold.form().values.iter().map(|form| spelling.lowercase(form)));
+        let case = |row| match cases(gold.form().get(row)?) {
+            [true, false] if gold.form().get(row)?.chars().nth(1).is_some() => Some(CAPITALS),
+            [has_capital, _] => has_capital.then_some(TITLE),
+        };
+        let mut words = gold.stripped().with_forms(Column::new(gold.form().codes.to_vec(), lower));
+        // Learning the part of speech too helps, since it decides much of the case.
+        let part_of_speech = |row| gold.upos.get(row).or(gold.xpos.get(row)).or(Some("_"));
+        words.upos = (0..gold.word_count()).map(part_of_speech).collect();
+        words.feats = (0..gold.word_count()).map(case).collect();
+        let tagger = Tagger::train(&Sources::only(&words), seed, TAGGER_BYTES, watch)?;
+        Ok(Some(Self { tagger: Some(tagger), irregular }))
+    }
+
+    pub fn restore(&self, text: &Corpus, known: &KnownWords, watch: &Watch) -> Result<Corpus> {
+        let is_wrong = |count: [usize; 3]| {
+            if self.tagger.is_some() { is_caseless(count) } else { count[0] > 0 }
+        };
+        let wrong = count_cases(text).zip(0..).filter(|&(count, _)| is_wrong(count));
+        let sentences: Vec<usize> = wrong.map(|(_, at)| at).collect();
+        if sentences.is_empty() {
+            return Ok(text.clone());
+        }
+        let (words, spelling) =
+            (text.stripped().with_classes(None).select(&sentences), text.spelling());
+        let irregular = |form: &str| self.irregular.get(&capitals_key(form, spelling));
+        let lower = words.form().values.iter().map(|form| {
+            let lower = spelling.lowercase(form);
+            let is_lossy = lower != *form && !known.has(WordType::new(form, spelling, None).hash);
+            irregular(form).filter(|_| is_lossy).map_or(lower, |usual| spelling.lowercase(usual))
+        });
+        let mut words =
+            words.with_forms(Column::new(words.form().codes.to_vec(), Vec::from_iter(lower)));
+        if let Some(tagger) = &self.tagger {
+            words = tagger.tag(&words, watch)?;
+        }
+        let rows = sentences.iter().flat_map(|&at| text.sentence(at));
+        let restored = rows.enumerate().filter_map(|(word, row)| {
+            let lower = words.form().get(word)?;
+            let form = match words.feats.get(word) {
+                None => lower.to_owned(),
+                Some(CAPITALS) => spelling.uppercase(lower),
+                Some(_) => {
+                    let mixed = irregular(lower).filter(|usual| cases(usual) == [true; 2]);
+                    let mixed = mixed.filter(|usual| spelling.lowercase(usual) == lower);
+                    mixed.cloned().unwrap_or_else(|| title(lower, spelling))
+                }
+            };
+            (Some(&*form) != text.form().get(row)).then_some((row, form))
+        });
+        Ok(text.with_forms(text.form().changed(restored.collect())))
+    }
+}
