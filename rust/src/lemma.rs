@@ -89,12 +89,24 @@ fn mistyped(gold: &Corpus) -> Vec<bool> {
     mistyped
 }
 
+/// The words of sentences that came before, in whatever style.
+fn copied(gold: &Corpus) -> Vec<bool> {
+    let (mut copied, mut distinct) = (Vec::new(), 0);
+    for (rows, original) in gold.sentences().zip(gold.originals()) {
+        copied.resize(rows.end, original < distinct);
+        distinct = distinct.max(original + 1);
+    }
+    copied
+}
+
 impl Lemmatizer {
     pub fn train(gold: &Corpus, seed: u64, watch: &Watch) -> Result<Self> {
         let mut lemmas = Interner::default();
         let mut counts: HashMap<(u64, u32), usize> = HashMap::default();
         let mut distinct = BTreeMap::new();
         let (spelling, mut by_last_key) = (gold.spelling(), HashMap::default());
+        // In a copy without vowel marks, a word would make its own lemma seem known.
+        let is_copy = copied(gold);
         for (row, mistyped) in mistyped(gold).into_iter().enumerate() {
             if let Some(lemma) = gold.lemma.get(row).filter(|_| !mistyped) {
                 let (word, lemma) = (Tagged::new(gold, row), lemmas.add(&unprinted(lemma)));
@@ -103,7 +115,9 @@ impl Lemmatizer {
                 word.last_key()
                     .into_iter()
                     .for_each(|key| *by_last_key.entry((key, lemma)).or_default() += 1);
-                distinct.entry((keys[1], lemma)).or_insert(word);
+                if !is_copy[row] {
+                    distinct.entry((keys[1], lemma)).or_insert(word);
+                }
             }
         }
         let lemmas = lemmas.into_values();

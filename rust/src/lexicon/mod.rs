@@ -15,7 +15,8 @@ pub struct WordType {
     pub key: String,
     /// The hash of `key`, under which models know the word.
     pub hash: u64,
-    /// The first few runs of capitals, small letters, digits and other characters.
+    /// The first few runs of capitals, small letters, digits and other characters, and whether it
+    /// has vowel marks.
     pub shape: u32,
     pub classes: ClassIds,
     /// Hashes of the last one to five characters of `key`.
@@ -52,6 +53,9 @@ impl WordType {
             if kind != shape & 7 && shape < 1 << 12 {
                 shape = shape << 3 | kind;
             }
+        }
+        if spelling.marked && !spelling.literal && key.contains(normal::is_optional_mark) {
+            shape |= 1 << 15;
         }
         let hash = hash_text(&key);
         let classes = classes.map_or_else(ClassIds::default, |classes| classes.of(hash));
