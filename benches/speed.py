@@ -298,10 +298,10 @@ class Bench:
         parts = {
             "gold": splits(self.data, "hi")[0].to_corpus(),
             "text": self.text("hi", 100_000).to_corpus(),
-            "classes": fast.classes,
-            "tagger": fast.tagger,
-            "transition": fast.parser,
-            "neural": model.parser,
+            "classes": fast.parser.classes,
+            "tagger": fast.parser.tagger,
+            "transition": fast.parser.core,
+            "neural": model.parser.core,
         }
         for name, part in parts.items():
             (self.scratch / name).write_bytes(part.to_bytes())

@@ -145,7 +145,8 @@ def test_the_text_gets_no_credit_for_the_users_classes(train, dev, held_out, tmp
         held_out[:150], depboot.train(train[:400:10], **given).parse(held_out[:150])
     ).las
     assert alone > run.results["models"]["baseline"]["test"]["LAS"] + 4
-    assert "text helped" not in run.verdict
+    of_text = run.verdict.partition("With only")[0]
+    assert "did not help" in of_text or f"went from {alone:.2f} to" in of_text
     assert re.search(
         rf"With only your word classes, test LAS went from \S+ to {alone:.2f}", run.verdict
     )

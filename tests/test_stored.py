@@ -108,3 +108,12 @@ def test_a_class_file_gives_the_classes_that_it_did(stored, method):
     assert classes.method == method
     assert any(expected.values())
     assert {form: list(classes.of(form)) for form in expected} == expected
+
+
+@pytest.mark.parametrize("name", ["transition", "neural"])
+def test_a_model_of_format_1_reads_marks_that_its_treebank_lacks(stored, name):
+    model, text = load(stored / f"{name}.depboot"), depboot.read(stored / "input.conllu")
+    plain = np.split(text.words["form"].to_numpy(), text.starts[1:])
+    typed = [[word.replace("a", "a\xad").replace(",", "，") for word in words] for words in plain]
+    ours, theirs = (model.parse(words).words[TAGS + TREE] for words in (map(list, plain), typed))
+    assert ours.equals(theirs)

@@ -51,7 +51,12 @@ class Corpus(_Stored):
     def with_spelling(self, spelling: Spelling | None) -> Corpus:
         """Features then see the words as that treebank would spell them."""
 
-    def with_forms_of(self, other: Corpus) -> Corpus: ...
+    def respelled(self) -> Corpus:
+        """With the treebank's characters in place of their equals that it lacks."""
+
+    def as_typed(self) -> Corpus:
+        """With the forms as they were given, before any change of case, marks or spelling."""
+
     def unmarked(self) -> Corpus:
         """The same trees without the vowel marks of Arabic, Hebrew and Syriac."""
 
@@ -134,7 +139,7 @@ class Lda:
     def best_topics(self) -> NDArray[np.uint16]:
         """Each document's two commonest topics, from 1; 0 where it has fewer."""
 
-def word_keys(forms: list[str]) -> list[str]:
+def word_keys(forms: list[str], *, literal: bool = False) -> list[str]:
     """What models know each form as: in the normal form, in lower case, and with digits as 0."""
 
 class WordClasses(_Stored):
@@ -146,8 +151,6 @@ class WordClasses(_Stored):
         sizes: Sequence[int] = (48, 192, 512),
         min_count: int = 1,
         max_words: int = 120_000,
-        passes: int = 3,
-        endings: float = 0.75,
     ) -> WordClasses: ...
     @staticmethod
     def from_rows(words: list[str], ids: NDArray[np.uint16]) -> WordClasses: ...
@@ -162,12 +165,8 @@ class WordVectors(_Stored):
         counts: WordCounts,
         *,
         width: int = 64,
-        min_count: int = 1,
-        max_words: int = 80_000,
-        power: float = 0.5,
         subwords: float = 10.0,
         endings: int = 8_000,
-        contexts: int = 1_000,
     ) -> WordVectors: ...
     @staticmethod
     def from_rows(
@@ -248,7 +247,7 @@ class Style(_Stored):
     """A treebank's words and use of case. Give it corpora with the treebank's spelling."""
 
     @staticmethod
-    def train(job: Job, gold: Corpus, *, seed: int) -> Style: ...
+    def train(job: Job, gold: Corpus, raw: Corpus | None, *, seed: int) -> Style: ...
     def restore(self, job: Job, text: Corpus) -> Corpus:
         """With the usual case where a sentence has only one, and without stray vowel marks."""
 

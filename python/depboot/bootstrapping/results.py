@@ -38,7 +38,8 @@ def conclude(setup: Setup, outcome: Outcome) -> tuple[dict[str, Model], Figures]
     chosen = {"model": outcome.best, "baseline": outcome.baseline, **outcome.others}
     without_raw = outcome.without_raw or outcome.baseline
     judged = dict.fromkeys([*chosen.values(), without_raw])
-    whole = {one: trainer.finish(one.parser, one.plan) for one in judged}
+    raw = dict.fromkeys(judged, setup.raw.sentences) | {outcome.baseline: None, without_raw: None}
+    whole = {one: trainer.finish(one.parser, one.plan, raw[one]) for one in judged}
     # The finished models may have learned a held-out dev set, so dev scores the earlier ones.
     scored = {one: _score(setup, whole[one] if split.test else Model(one.parser)) for one in judged}
     result, baseline = scored[outcome.best][0], scored[outcome.baseline][0]

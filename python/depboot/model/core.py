@@ -171,7 +171,7 @@ class Model:
         parsed = self.parser.analyse(restyled, runner, scored)
         if self.lemmatizer:
             parsed = self.lemmatizer.lemmatize(job, parsed.with_spelling(self.spelling))
-        return parsed.with_forms_of(corpus)
+        return parsed.as_typed()
 
     def misfit(self, text: Treebank) -> str | None:
         """A note, if the model knows far fewer of these words or characters than it did on dev."""

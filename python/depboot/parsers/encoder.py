@@ -69,7 +69,9 @@ def encode_treebank(
 
 def _encode(encoder: Encoder, corpus: Corpus) -> NDArray[np.float32]:
     """A row for each word of the corpus."""
-    codes, forms = corpus.column("form")
+    # The user's own function may look its vectors up by the words as they were given.
+    is_pretrained = isinstance(encoder, PretrainedEncoder)
+    codes, forms = (corpus.respelled() if is_pretrained else corpus.as_typed()).column("form")
     words = np.array(forms, object)[codes]
     sentences = [part.tolist() for part in np.split(words, np.cumsum(corpus.lengths())[:-1])]
     arrays = [np.asarray(array, np.float32) for array in encoder(sentences)]

@@ -2,11 +2,10 @@
 
 import io
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 
-from depboot._native import Lemmatizer, Segmenter, Style, __version__
+from depboot._native import Corpus, Lemmatizer, Segmenter, Style, __version__
 from depboot.cache import Cache, Codec
 from depboot.model import Model
 from depboot.model.confidence import Confidence
@@ -20,8 +19,6 @@ from depboot.segment import train_segmenter
 from depboot.training.labels import reduce_labels
 from depboot.training.split import Split, describe, fingerprints
 from depboot.treebank import Treebank
-
-Part = TypeVar("Part", Lemmatizer, Style)
 
 CONTINUING = Phase(epoch_scale=0.3, learning_rate_scale=0.3)
 _SCORES = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS", "LS")
@@ -89,8 +86,12 @@ class Trainer:
         shared = not (plan.others or plan.start)
         return self.cache.get(self.key(plan), train, codec, shared=shared, lasting=lasting)
 
-    def finish(self, parser: Parser, plan: Plan) -> Model:
-        """Adds confidence, a segmenter and a lemmatiser, and teaches any trees held out."""
+    def finish(self, parser: Parser, plan: Plan, raw: Corpus | None = None) -> Model:
+        """Adds confidence, a segmenter and a lemmatiser, and teaches any trees held out.
+
+        Args:
+            raw: Sentences that show the case of more words, and abbreviations.
+        """
         split, confidence = self.split, None
         about = About(
             version=__version__,
@@ -99,7 +100,7 @@ class Trainer:
             taught_words=plan.taught_words,
         )
         if split.dev and (dev := split.dev_corpus):
-            model = self.model(parser, split.train)
+            model = self.model(parser, split.train, raw)
             parsed = model.analyse(parser.readable(dev), self.runner, scored=True)
             confidence = Confidence.fit(dev, parsed)
             scores = score_annotated(split.dev, parsed).percentages()
@@ -113,16 +114,15 @@ class Trainer:
             on_all = replace(self, split=Split(split.whole, split.whole, None))
             parser = on_all.fit(replace(again, title="Learning the held-out trees"))
         learned = np.unique(fingerprints(split.whole)).astype("<u8").tobytes()
-        model = self.model(parser, split.whole)
+        model = self.model(parser, split.whole, raw)
         return replace(
             model, segmenter=self.segmenter(), confidence=confidence, about=about, learned=learned
         )
 
-    def model(self, parser: Parser, trees: Treebank) -> Model:
+    def model(self, parser: Parser, trees: Treebank, raw: Corpus | None) -> Model:
         """The parser with what these trees teach of style and lemmas."""
-        return Model(
-            parser, self.lemmatizer(trees), spelling=self.split.spelling, style=self.style(trees)
-        )
+        style = self.style(trees, raw)
+        return Model(parser, self.lemmatizer(trees), spelling=self.split.spelling, style=style)
 
     def segmenter(self) -> Segmenter:
         whole = self.split.whole
@@ -130,17 +130,28 @@ class Trainer:
         return self.cache.get(key, lambda: train_segmenter(whole, self.runner, self.seed))
 
     def lemmatizer(self, trees: Treebank) -> Lemmatizer:
-        return self._learned_from(trees, "Training the lemmatiser", Lemmatizer)
+        def train() -> Lemmatizer:
+            with self.runner.job("Training the lemmatiser") as job:
+                return Lemmatizer.train(
+                    job, self.split.in_all_styles(trees.to_corpus()), seed=self.seed
+                )
 
-    def style(self, trees: Treebank) -> Style:
-        return self._learned_from(trees, "Learning the treebank's case", Style)
+        return self.cache.get(
+            self.cache.key("lemmatizer", trees, self.split.spelling, self.seed), train
+        )
 
-    def _learned_from(self, trees: Treebank, title: str, kind: type[Part]) -> Part:
-        def train() -> Part:
-            with self.runner.job(title) as job:
-                return kind.train(job, self.split.in_all_styles(trees.to_corpus()), seed=self.seed)
+    def style(self, trees: Treebank, raw: Corpus | None = None) -> Style:
+        spelling = self.split.spelling
 
-        return self.cache.get(self.cache.key(kind, trees, self.split.spelling, self.seed), train)
+        def train() -> Style:
+            gold, text = (
+                trees.to_corpus().with_spelling(spelling),
+                raw and raw.with_spelling(spelling),
+            )
+            with self.runner.job("Learning the use of capitals") as job:
+                return Style.train(job, gold, text, seed=self.seed)
+
+        return self.cache.get(self.cache.key("style", trees, raw, spelling, self.seed), train)
 
 
 def _parser_codec(recipe: Recipe) -> Codec[Parser]:

@@ -27,7 +27,7 @@ class Classes:
 
     method: ClassMethod
     words: list[str]
-    """As models know them: in lower case, and with every digit written as 0."""
+    """In lower case, and with every digit written as 0."""
     counts: list[int]
     labels: list[str]
     """Brown's path of bits, or else the word's class in each clustering, joined by colons."""
@@ -66,7 +66,19 @@ class Classes:
 
     def of(self, form: str) -> tuple[str, ...]:
         """The word's class in each clustering, coarsest first; nothing if it has none."""
-        return self._by_word.get(word_keys([form])[0], ())
+        return self._of_each([form])[0]
+
+    def _of_each(self, forms: list[str]) -> list[tuple[str, ...]]:
+        """A file may tell apart words that share a key, such as two kinds of quotes."""
+        return [
+            self._by_word.get(word) or self._by_key.get(key, ())
+            for word, key in zip(word_keys(forms, literal=True), word_keys(forms), strict=True)
+        ]
+
+    @cached_property
+    def _by_key(self) -> dict[str, tuple[str, ...]]:
+        words = list(self._by_word)[::-1]
+        return dict(zip(word_keys(words), map(self._by_word.__getitem__, words), strict=True))
 
     @cached_property
     def _by_word(self) -> dict[str, tuple[str, ...]]:
@@ -106,7 +118,7 @@ class Classes:
             treebank = replace(treebank, layout=layout, asides=asides)
         codes, forms = treebank.coded("form")
         kinds: dict[tuple[str, ...], int] = {}
-        found = (self._by_word.get(key, ()) for key in word_keys(forms))
+        found = self._of_each(forms)
         kind_of_form = np.array([kinds.setdefault(levels, len(kinds)) for levels in found], int)
         corpus, columns = treebank.corpus, dict(treebank.columns)
         for name in {"feats", TWIN + "feats"} & set(layout.names):

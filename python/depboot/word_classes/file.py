@@ -59,7 +59,8 @@ def read_classes(path: Location, encoding: str) -> tuple[ClassMethod, Iterable[R
     rows.sort(key=lambda row: (-row[2], row[1]))
     labels: dict[str, str] = {}
     counts: dict[str, int] = {}
-    for key, (label, _, count) in zip(word_keys([row[1] for row in rows]), rows, strict=True):
+    keys = word_keys([row[1] for row in rows], literal=True)
+    for key, (label, _, count) in zip(keys, rows, strict=True):
         labels.setdefault(key, label)
         counts[key] = counts.get(key, 0) + count
     if len({part for label in labels.values() for part in label.split(":")}) > _MAX_CLASSES:

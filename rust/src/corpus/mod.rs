@@ -26,6 +26,8 @@ pub struct Corpus {
     /// The first word of each sentence, then the number of words. No sentence is empty.
     starts: Arc<Vec<usize>>,
     form: Column,
+    /// The forms as they were given, if they have been changed since.
+    typed: Option<Column>,
     pub lemma: Column,
     pub upos: Column,
     pub xpos: Column,
@@ -70,6 +72,7 @@ impl Corpus {
         Self {
             starts,
             form,
+            typed: None,
             lemma: blank.clone(),
             upos: blank.clone(),
             xpos: blank.clone(),
@@ -104,6 +107,7 @@ impl Corpus {
     /// The same words, with their spelling, classes and context vectors but no annotation.
     pub fn stripped(&self) -> Self {
         Self {
+            typed: self.typed.clone(),
             context: self.context.clone(),
             classes: self.classes.clone(),
             spelling: self.spelling.clone(),
@@ -138,7 +142,16 @@ impl Corpus {
         if Arc::ptr_eq(&form.values, &self.form.values) {
             return Self { form, ..self.clone() };
         }
-        Self { form, types: Arc::default(), ..self.clone() }
+        Self { form, typed: Some(self.typed().clone()), types: Arc::default(), ..self.clone() }
+    }
+
+    /// With the forms as they were before any [`Self::with_forms`].
+    pub fn as_typed(&self) -> Self {
+        Self { typed: None, ..self.with_forms(self.typed().clone()) }
+    }
+
+    fn typed(&self) -> &Column {
+        self.typed.as_ref().unwrap_or(&self.form)
     }
 
     /// Each distinct form, with how often it occurs.
@@ -280,6 +293,7 @@ impl Corpus {
         Self {
             starts: Arc::new(starts),
             form: column(|part| &part.form),
+            typed: parts.iter().any(|(part, _)| part.typed.is_some()).then(|| column(Self::typed)),
             lemma: column(|part| &part.lemma),
             upos: column(|part| &part.upos),
             xpos: column(|part| &part.xpos),

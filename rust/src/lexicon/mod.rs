@@ -29,8 +29,18 @@ impl WordType {
         Self::new(form, &Spelling::default(), None)
     }
 
+    /// As a class file lists the word, which may tell apart what the normal form does not.
+    pub fn literal(form: &str) -> Self {
+        let mut spelling = Spelling::default();
+        spelling.literal = true;
+        Self::of_normal_form(&composed(form), &spelling, None)
+    }
+
     pub fn new(form: &str, spelling: &Spelling, classes: Option<&WordClasses>) -> Self {
-        let form = spelling.normal_form(form);
+        Self::of_normal_form(&spelling.normal_form(form), spelling, classes)
+    }
+
+    fn of_normal_form(form: &str, spelling: &Spelling, classes: Option<&WordClasses>) -> Self {
         let mut key = String::with_capacity(form.len());
         let mut shape = 0;
         for character in form.chars() {

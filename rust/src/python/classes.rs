@@ -84,22 +84,23 @@ impl PyLda {
 }
 
 #[pyfunction]
-pub fn word_keys(py: Python<'_>, forms: Vec<String>) -> Vec<String> {
-    py.detach(|| forms.iter().map(|form| WordType::plain(form).key).collect())
+#[pyo3(signature = (forms, *, literal=false))]
+pub fn word_keys(py: Python<'_>, forms: Vec<String>, literal: bool) -> Vec<String> {
+    let word = if literal { WordType::literal } else { WordType::plain };
+    py.detach(|| forms.iter().map(|form| word(form).key).collect())
 }
 
 stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
     #[staticmethod]
     #[pyo3(signature = (
         job, counts, *, sizes=Exchange::default().sizes, min_count=Exchange::default().min_count,
-        max_words=Exchange::default().max_words, passes=Exchange::default().passes,
-        endings=Exchange::default().endings,
+        max_words=Exchange::default().max_words,
     ))]
     fn exchange(
         py: Python<'_>, job: &Job, counts: &PyWordCounts,
-        sizes: Vec<usize>, min_count: u32, max_words: usize, passes: usize, endings: f32,
+        sizes: Vec<usize>, min_count: u32, max_words: usize,
     ) -> PyResult<Self> {
-        let settings = Exchange { sizes, min_count, max_words, passes, endings };
+        let settings = Exchange { sizes, min_count, max_words, ..Exchange::default() };
         Ok(job.run(py, |watch| WordClasses::exchange(&counts.0, &settings, watch))?.into())
     }
 
@@ -124,16 +125,11 @@ stored_class!(PyWordClasses(WordClasses) as "WordClasses" {
 stored_class!(PyWordVectors(WordVectors) as "WordVectors" {
     #[staticmethod]
     #[pyo3(signature = (
-        job, counts, *, width=Vectors::default().width, min_count=Vectors::default().min_count,
-        max_words=Vectors::default().max_words, power=Vectors::default().power,
-        subwords=Vectors::default().subwords, endings=Vectors::default().endings,
-        contexts=Vectors::default().contexts,
+        job, counts, *, width=Vectors::default().width, subwords=Vectors::default().subwords,
+        endings=Vectors::default().endings,
     ))]
-    fn count(
-        py: Python<'_>, job: &Job, counts: &PyWordCounts, width: usize, min_count: u32,
-        max_words: usize, power: f32, subwords: f32, endings: usize, contexts: usize,
-    ) -> PyResult<Self> {
-        let settings = Vectors { width, min_count, max_words, power, subwords, endings, contexts };
+    fn count(py: Python<'_>, job: &Job, counts: &PyWordCounts, width: usize, subwords: f32, endings: usize) -> PyResult<Self> {
+        let settings = Vectors { width, subwords, endings, ..Vectors::default() };
         Ok(job.run(py, |watch| WordVectors::count(&counts.0, &settings, watch))?.into())
     }
 

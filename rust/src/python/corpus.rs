@@ -97,9 +97,14 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
         self.0.with_spelling(spelling.map(|spelling| spelling.0.clone()).unwrap_or_default()).into()
     }
 
-    fn with_forms_of(&self, other: &Self) -> PyResult<Self> {
-        require(other.0.word_count() == self.0.word_count(), "there must be one form for each word")?;
-        Ok(self.0.with_forms(other.0.form().clone()).into())
+    fn as_typed(&self) -> Self {
+        self.0.as_typed().into()
+    }
+
+    fn respelled(&self) -> Self {
+        let Column { codes, values } = self.0.form();
+        let values = values.iter().map(|form| self.0.spelling().as_written(form).into_owned());
+        self.0.with_forms(Column { codes: codes.clone(), values: Arc::new(values.collect()) }).into()
     }
 
     fn unmarked(&self, py: Python<'_>) -> Self {

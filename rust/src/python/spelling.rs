@@ -29,9 +29,9 @@ stored_class!(PySpelling(Spelling) as "Spelling" {
 
 stored_class!(PyStyle(Style) as "Style" {
     #[staticmethod]
-    #[pyo3(signature = (job, gold, *, seed))]
-    fn train(py: Python<'_>, job: &Job, gold: &PyCorpus, seed: u64) -> PyResult<Self> {
-        Ok(job.run(py, |watch| Style::train(&gold.0, seed, watch))?.into())
+    #[pyo3(signature = (job, gold, raw, *, seed))]
+    fn train(py: Python<'_>, job: &Job, gold: &PyCorpus, raw: Option<&PyCorpus>, seed: u64) -> PyResult<Self> {
+        Ok(job.run(py, |watch| Style::train(&gold.0, raw.map(|raw| &*raw.0), seed, watch))?.into())
     }
 
     fn restore(&self, py: Python<'_>, job: &Job, text: &PyCorpus) -> PyResult<PyCorpus> {

@@ -17,9 +17,10 @@ use crate::tag::Tagger;
 use crate::watch::Watch;
 
 const TAGGER_BYTES: usize = 1 << 18;
-/// The tagger's feature for each case. Small letters have none.
-const TITLE: &str = "Case=Title";
-const CAPITALS: &str = "Case=Capitals";
+/// How many words of the raw text are remembered with their case.
+const RAW_WORDS: usize = 40_000;
+/// The tagger's feature for each case: small letters, a first capital, and capitals only.
+const CASES: [Option<&str>; 3] = [None, Some("Case=Title"), Some("Case=Capitals")];
 
 /// Whether a form has capitals, and small letters that could have been capitals, unlike `ß`.
 fn cases(form: &str) -> [bool; 2] {
@@ -29,6 +30,39 @@ fn cases(form: &str) -> [bool; 2] {
             && one.to_uppercase().len() == 1
     };
     [form.contains(char::is_uppercase), form.contains(is_small)]
+}
+
+/// An index into [`CASES`].
+fn case_of(form: &str) -> usize {
+    match cases(form) {
+        [true, false] if form.chars().nth(1).is_some() => 2,
+        [has_capital, _] => has_capital.into(),
+    }
+}
+
+/// The commonest words that the treebank lacks, and that nearly always have the same case inside a
+/// sentence, for [`Truecaser::usual`].
+fn usual_cases(raw: &Corpus, known: &KnownWords) -> Vec<u32> {
+    let (mut uses, forms) = (vec![0; raw.form().values.len()], raw.form());
+    for (rows, _) in raw.sentences().zip(count_cases(raw)).filter(|one| !is_caseless(one.1)) {
+        forms.codes[rows][1..].iter().for_each(|&code| uses[code as usize] += 1);
+    }
+    let mut counts = HashMap::<u32, [usize; 3]>::default();
+    for ((form, word), uses) in forms.values.iter().zip(raw.types()).zip(uses) {
+        if uses > 0 && cases(form) != [false; 2] && !known.has(word.hash) {
+            counts.entry(word.hash as u32 & !3).or_default()[case_of(form)] += uses;
+        }
+    }
+    let settled = counts.into_iter().filter_map(|(hash, counts)| {
+        let total: usize = counts.iter().sum();
+        let case = counts.iter().position(|&count| 5 * count >= 4 * total)?;
+        Some((Reverse(total), hash | case as u32))
+    });
+    let mut settled = Vec::from_iter(settled);
+    settled.sort_unstable();
+    let mut usual = Vec::from_iter(settled.iter().take(RAW_WORDS).map(|word| word.1));
+    usual.sort_unstable();
+    usual
 }
 
 /// For each sentence, how many words have capitals, how many small letters, and how many either.
@@ -73,11 +107,20 @@ pub struct Truecaser {
     /// The treebank's words that their capitals and their case do not spell, by [`capitals_key`].
     #[serde(serialize_with = "codec::sorted")]
     irregular: HashMap<u64, String>,
+    /// From raw text: sorted hashes of words, whose last two bits give way to their case.
+    #[serde(with = "codec::raw")]
+    usual: Vec<u32>,
 }
 
 impl Truecaser {
     /// None for a script without case.
-    pub fn train(gold: &Corpus, seed: u64, watch: &Watch) -> Result<Option<Self>> {
+    pub fn train(
+        gold: &Corpus,
+        raw: Option<&Corpus>,
+        known: &KnownWords,
+        seed: u64,
+        watch: &Watch,
+    ) -> Result<Option<Self>> {
         let (counts, spelling) = (Vec::from_iter(count_cases(gold)), gold.spelling());
         if 4 * counts.iter().map(|count| count[2]).sum::<usize>() < gold.word_count() {
             return Ok(None);
@@ -97,21 +140,19 @@ impl Truecaser {
             }
         }
         if !cased.iter().any(|&at| counts[at][0] > 0) {
-            return Ok(Some(Self { tagger: None, irregular }));
+            return Ok(Some(Self { tagger: None, irregular, usual: Vec::new() }));
         }
         let gold = gold.select(&cased);
         let lower = Vec::from_iter(gold.form().values.iter().map(|form| spelling.lowercase(form)));
-        let case = |row| match cases(gold.form().get(row)?) {
-            [true, false] if gold.form().get(row)?.chars().nth(1).is_some() => Some(CAPITALS),
-            [has_capital, _] => has_capital.then_some(TITLE),
-        };
+        let case = |row| CASES[case_of(gold.form().get(row)?)];
         let mut words = gold.stripped().with_forms(Column::new(gold.form().codes.to_vec(), lower));
         // Learning the part of speech too helps, since it decides much of the case.
         let part_of_speech = |row| gold.upos.get(row).or(gold.xpos.get(row)).or(Some("_"));
         words.upos = (0..gold.word_count()).map(part_of_speech).collect();
         words.feats = (0..gold.word_count()).map(case).collect();
         let tagger = Tagger::train(&Sources::only(&words), seed, TAGGER_BYTES, watch)?;
-        Ok(Some(Self { tagger: Some(tagger), irregular }))
+        let usual = raw.map_or_else(Vec::new, |raw| usual_cases(raw, known));
+        Ok(Some(Self { tagger: Some(tagger), irregular, usual }))
     }
 
     pub fn restore(&self, text: &Corpus, known: &KnownWords, watch: &Watch) -> Result<Corpus> {
@@ -136,17 +177,23 @@ impl Truecaser {
         if let Some(tagger) = &self.tagger {
             words = tagger.tag(&words, watch)?;
         }
-        let rows = sentences.iter().flat_map(|&at| text.sentence(at));
-        let restored = rows.enumerate().filter_map(|(word, row)| {
+        let rows = sentences.iter().flat_map(|&at| text.sentence(at).enumerate());
+        let restored = rows.enumerate().filter_map(|(word, (place, row))| {
             let lower = words.form().get(word)?;
-            let form = match words.feats.get(word) {
-                None => lower.to_owned(),
-                Some(CAPITALS) => spelling.uppercase(lower),
-                Some(_) => {
+            let hash = words.types()[words.form().codes[word] as usize].hash as u32 & !3;
+            let usual = self.usual.binary_search_by_key(&hash, |entry| entry & !3).ok();
+            // The first word of a sentence has a capital that says nothing of the word.
+            let usual =
+                usual.map(|at| self.usual[at] as usize & 3).filter(|&case| case > 0 || place > 0);
+            let tagged = || CASES.iter().position(|&case| case == words.feats.get(word));
+            let form = match usual.or_else(tagged)? {
+                0 => lower.to_owned(),
+                1 => {
                     let mixed = irregular(lower).filter(|usual| cases(usual) == [true; 2]);
                     let mixed = mixed.filter(|usual| spelling.lowercase(usual) == lower);
                     mixed.cloned().unwrap_or_else(|| title(lower, spelling))
                 }
+                _ => spelling.uppercase(lower),
             };
             (Some(&*form) != text.form().get(row)).then_some((row, form))
         });

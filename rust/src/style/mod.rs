@@ -55,8 +55,9 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn train(gold: &Corpus, seed: u64, watch: &Watch) -> Result<Self> {
-        Ok(Self { words: KnownWords::new(gold), truecaser: Truecaser::train(gold, seed, watch)? })
+    pub fn train(gold: &Corpus, raw: Option<&Corpus>, seed: u64, watch: &Watch) -> Result<Self> {
+        let words = KnownWords::new(gold);
+        Ok(Self { truecaser: Truecaser::train(gold, raw, &words, seed, watch)?, words })
     }
 
     /// Gives a sentence in capitals only, or without any, the case that the treebank would. If the

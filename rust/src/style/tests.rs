@@ -15,7 +15,7 @@ fn forms(corpus: &Corpus) -> Vec<&str> {
 }
 
 fn restore(gold: &Corpus, text: &Corpus) -> Corpus {
-    let style = Style::train(gold, 0, &Watch::default()).unwrap();
+    let style = Style::train(gold, None, 0, &Watch::default()).unwrap();
     let text = text.stripped().with_spelling(Arc::new(gold.spelling().clone()));
     style.restore(&text, &Watch::default()).unwrap()
 }
@@ -59,4 +59,14 @@ fn a_few_vowel_marks_go_and_a_full_set_stays() {
         forms(&restore(&text, &text)),
         [&words[0][..], &["كتب", "ولد", "درسا", "."]].concat()
     );
+}
+
+#[test]
+fn raw_text_gives_the_case_of_words_that_the_treebank_lacks() {
+    let corpus = |lines: &str| restyled(&Corpus::from_lines(lines).unwrap(), |_, form| form.into());
+    let gold = corpus(&"We saw cats\nWe saw dogs\nWe saw birds\n".repeat(5));
+    let raw = corpus("They met Webb\nThey met NATO\nCows met owls");
+    let style = Style::train(&gold, Some(&raw), 0, &Watch::default()).unwrap();
+    let text = style.restore(&corpus("we saw webb\nWE SAW NATO\nowls saw cows"), &Watch::default());
+    assert_eq!(forms(&text.unwrap()).join(" "), "We saw Webb We saw NATO Owls saw cows");
 }
