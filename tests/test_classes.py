@@ -98,7 +98,7 @@ def test_brown_paths_form_a_full_binary_tree(train):
 @pytest.mark.parametrize("name", ["classes", "classes.gz"])
 def test_tiny_texts_and_odd_words_come_back_from_a_file(tmp_path, method, words, name):
     found = depboot.classes(Treebank.from_words([words]), method=method, **QUICK[method])
-    assert sorted(found.words) == sorted(words)
+    assert sorted(found.words) == sorted(word.replace("\u00a0", " ") for word in words)
     found.save(tmp_path / name)
     assert Classes.load(tmp_path / name) == found == pickle.loads(pickle.dumps(found))
 
