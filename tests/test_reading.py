@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import sys
 
 import polars as pl
 import pytest
@@ -214,6 +215,13 @@ def test_raw_sources(tmp_path, cases, dev):
     for name in "b.jsonl", "c[1].parquet":
         with pytest.raises(DepbootError, match=r"--text-column \(found: body\)"):
             list(read_raw(tmp_path / name, {"tokenized": True}))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_parquet_file_whose_name_is_not_utf_8(tmp_path):
+    with (path := tmp_path / "caf\udce9.parquet").open("wb") as file:
+        pl.DataFrame({"text": ["d e"]}).write_parquet(file)
+    assert sentences_of(read_raw(path, {"tokenized": True})) == [["d", "e"]]
 
 
 def test_broken_json_names_its_line(read):

@@ -45,20 +45,22 @@ def parquet_chunks(location: Location, column: str, progress: Progress | None) -
     if path is None:
         raise DepbootError("Parquet cannot be read from standard input. Name the file.")
     try:
-        table = pl.scan_parquet(path.resolve(strict=True), glob=False)
-        texts = [
-            name
-            for name, kind in table.collect_schema().items()
-            if kind in (pl.String, pl.Categorical, pl.Enum)
-        ]
-        if column not in texts:
-            raise DepbootError(f"{path}: {_no_column(column, texts)}")
-        total, done = table.select(pl.len()).collect().item(), 0
-        for batch in table.select(column).collect_batches(chunk_size=_ROWS):
-            if text := _as_text(batch.to_series()):
-                yield text
-            done += len(batch)
-            if progress:
-                progress(done / max(total, 1))
+        # polars takes no name that is not UTF-8.
+        with path.open("rb") as file:
+            table = pl.scan_parquet(file)
+            texts = [
+                name
+                for name, kind in table.collect_schema().items()
+                if kind in (pl.String, pl.Categorical, pl.Enum)
+            ]
+            if column not in texts:
+                raise DepbootError(f"{path}: {_no_column(column, texts)}")
+            total, done = table.select(pl.len()).collect().item(), 0
+            for batch in table.select(column).collect_batches(chunk_size=_ROWS):
+                if text := _as_text(batch.to_series()):
+                    yield text
+                done += len(batch)
+                if progress:
+                    progress(done / max(total, 1))
     except pl.exceptions.PolarsError as error:
         raise DepbootError(f"{path} is not a readable Parquet file ({error}).") from error
