@@ -187,7 +187,7 @@ def test_limits(read, tmp_path, monkeypatch):
 
 
 def by_paragraph(text):
-    sentences = [part.split() for part in text.split("\n\n") if part.strip()]
+    sentences = [part.split() for part in text.split("\r\n\r\n") if part.strip()]
     comments = [f"# sent_id = {number + 1}" for number in range(len(sentences))]
     return Treebank.from_corpus(Treebank.from_words(sentences).to_corpus(), comments=comments)
 

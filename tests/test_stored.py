@@ -81,13 +81,14 @@ def test_saving_a_model_again_changes_no_parse(stored, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", [*PERCEPTRONS, "label-first"])
-def test_parts_other_than_networks_keep_their_bytes(stored, name, tmp_path):
+def test_parts_other_than_networks_and_segmenters_keep_their_bytes(stored, name, tmp_path):
     path = stored / f"{name}.depboot"
     load(path).save(tmp_path / "again.depboot")
     again = (tmp_path / "again.depboot").read_bytes()
     with zipfile.ZipFile(path) as archive:
         for part in archive.namelist():
-            if part.endswith(".bin") and (name in PERCEPTRONS or "parser" not in part):
+            migrated = "segmenter" in part or ("parser" in part and name not in PERCEPTRONS)
+            if part.endswith(".bin") and not migrated:
                 kept = archive.read(part) in again
                 assert kept, part
 

@@ -201,6 +201,12 @@ class LabelGuesser(_Stored):
 
 # Segmenter and lemmatiser
 
+class Spelling(_Stored):
+    @staticmethod
+    def learn(gold: Corpus) -> Spelling: ...
+    @staticmethod
+    def literal(forms: Sequence[str]) -> Spelling: ...
+
 class Segmenter(_Stored):
     """Used through `depboot.segment`."""
 
@@ -217,6 +223,11 @@ class Segmenter(_Stored):
     ) -> Segmenter:
         """`sentences` holds the text of each, or `""`, and whether it starts a paragraph."""
 
+    def with_abbreviations(self, job: Job, raw: Corpus) -> Segmenter:
+        """A copy that also knows the abbreviations of `raw`, however that was tokenised."""
+
+    @property
+    def has_learned_boundaries(self) -> bool: ...
     def segment(
         self, job: Job, text: str, presegmented: bool, first_id: int, longest_sentence: int
     ) -> tuple[
@@ -287,6 +298,9 @@ class Biaffine(_Stored):
 
 def migrate_neural_parser(data: bytes) -> tuple[Biaffine, Tagger | None]:
     """A neural parser of format 1, and the tagger inside it unless its tags are given."""
+
+def migrate_segmenter(data: bytes, spelling: Spelling) -> Segmenter:
+    """A segmenter of format 1. `spelling` is a literal one, of its treebank's words."""
 
 def vote(job: Job, corpus: Corpus, members: Sequence[tuple[Corpus, float]]) -> Corpus:
     """The best tags and trees for `corpus` under its weighted, scored parses."""

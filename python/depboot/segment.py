@@ -42,7 +42,15 @@ def train_segmenter(treebank: Treebank, runner: Runner, seed: int) -> Segmenter:
     sentences = [_text_and_paragraph(comments) for comments in treebank.comments]
     with runner.job("Training the segmenter") as job:
         corpus = treebank.to_corpus(["upos"])
-        return Segmenter.train(job, corpus, treebank.multiwords, _glued(treebank), sentences, seed)
+        glued = _glued(treebank)
+        segmenter = Segmenter.train(job, corpus, treebank.multiwords, glued, sentences, seed)
+    if not segmenter.has_learned_boundaries:
+        runner.listener.note(
+            "The treebank records no spacing (SpaceAfter=No or # text), so running text will be "
+            "cut by Unicode's word and sentence rules, which may not match its tokens. "
+            "Text that is already cut like the treebank can be parsed with --tokenized."
+        )
+    return segmenter
 
 
 def _text_and_paragraph(comments: list[str]) -> tuple[str, bool]:

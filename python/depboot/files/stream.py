@@ -80,7 +80,7 @@ def decode(data: bytes, source: str, first_line: int) -> str:
 def read_chunks(
     location: Location, encoding: str, size: int, progress: Progress | None = None
 ) -> Iterator[Chunk]:
-    """Chunks of about `size` bytes that end in a line feed. UTF-8 is passed on unchecked."""
+    """Chunks of about `size` bytes that end where a line does. UTF-8 is passed on unchecked."""
     # Freeing one large block tells glibc to keep such blocks, instead of having the kernel clear
     # fresh pages for every chunk, which takes a sixth of the time.
     bytes(30 << 20)
@@ -96,7 +96,12 @@ def read_chunks(
         else:
             pending += chunk
     if pending:
-        yield pending + b"\n", line
+        yield pending, line
+
+
+def terminated(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """With a line feed after a last line that lacks it."""
+    return ((data if data.endswith(b"\n") else data + b"\n", line) for data, line in chunks)
 
 
 def read_lines(location: Location, encoding: str) -> Iterator[tuple[int, str]]:

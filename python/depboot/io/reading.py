@@ -8,7 +8,7 @@ from typing import TypeAlias, Unpack
 
 from depboot.errors import DepbootError
 from depboot.files import names
-from depboot.files.stream import Chunk, Location, Progress, name_of, read_chunks
+from depboot.files.stream import Chunk, Location, Progress, name_of, read_chunks, terminated
 from depboot.io import detection, tables, text
 from depboot.io.conll import read_conll
 from depboot.io.text import Segment
@@ -40,10 +40,11 @@ class Reader:
             return iter(())
         format = detection.detect(path, options["format"], opening[0])
         chunks = chain([opening], chunks)
-        if format == "jsonl":
-            return self._rows(tables.jsonl_chunks(chunks, source, column), source)
         if format == "text" or format == "parquet":
             return self._text(chunks, source)
+        chunks = terminated(chunks)
+        if format == "jsonl":
+            return self._rows(tables.jsonl_chunks(chunks, source, column), source)
         return read_conll(chunks, source, format, options["pos"], options["columns"], self.lazy)
 
     def _rows(self, texts: Iterator[bytes], source: str) -> Iterator[Treebank]:

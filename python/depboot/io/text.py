@@ -17,6 +17,7 @@ Segment: TypeAlias = Callable[[str], Treebank]
 
 _SPACE = " \t\r\f"
 _SPACES = re.compile(f"[{_SPACE}]+")
+_WORD = re.compile(r"\w")
 _LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\r]*\n")
 _LONGEST_PARAGRAPH = 4_000_000
 
@@ -56,8 +57,8 @@ def read_running(
     chunks: Iterable[Chunk], source: str, segment: Segment | None, *, presegmented: bool
 ) -> Iterator[Treebank]:
     count = 0
-    for data, first_line in chunks if presegmented else regroup(chunks, _last_paragraph_end):
-        text = _clean(data, source, first_line)
+    chunks = chunks if presegmented else regroup(chunks, _last_paragraph_end)
+    for text in _with_words(decode(data, source, first_line) for data, first_line in chunks):
         if segment is None:
             block = segment_text(text, presegmented=presegmented, first_id=count + 1)
         else:
@@ -65,6 +66,21 @@ def read_running(
         count += len(block)
         if len(block):
             yield replace(block, source=source)
+
+
+def _with_words(texts: Iterable[str]) -> Iterator[str]:
+    """Joins each text that may be mere spacing to a neighbour, whose tokens can record it."""
+    held: list[str] = []
+    has_word = False
+    for text in texts:
+        if _WORD.search(text):
+            if has_word:
+                yield "".join(held)
+                held.clear()
+            has_word = True
+        held.append(text)
+    if held:
+        yield "".join(held)
 
 
 def _last_paragraph_end(data: bytes) -> int:

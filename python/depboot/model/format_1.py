@@ -1,6 +1,6 @@
 """The migration from model format 1, which had one version for all its parts."""
 
-from depboot._native import migrate_neural_parser
+from depboot._native import Spelling, migrate_neural_parser, migrate_segmenter
 from depboot.errors import DepbootError
 from depboot.parsers.archive import Entry, Parts
 
@@ -10,7 +10,6 @@ _PARTS = {
     "Tagger": "tagger/1",
     "LabelGuesser": "label-guesser/1",
     "Lemmatizer": "lemmatizer/1",
-    "Segmenter": "segmenter/1",
     "WordClasses": "classes/1",
 }
 
@@ -20,7 +19,7 @@ def migrate(old: Entry, parts: Parts) -> Entry:
         "about": old["about"],
         "parser": _parser(old, parts),
         "lemmatizer": _part(old, "lemmatizer"),
-        "segmenter": _part(old, "segmenter"),
+        "segmenter": _segmenter(old, parts, Spelling.literal([])),
         "confidence": old.get("confidence"),
         "learned": "",
     }
@@ -28,6 +27,17 @@ def migrate(old: Entry, parts: Parts) -> Entry:
 
 def _part(old: Entry, role: str) -> Entry | None:
     return {"part": _PARTS[old[role]["type"]], "file": old[role]["file"]} if role in old else None
+
+
+def _segmenter(old: Entry, parts: Parts, spelling: Spelling) -> Entry | None:
+    if "segmenter" not in old:
+        return None
+    file = old["segmenter"]["file"]
+    try:
+        parts.opened[file] = segmenter = migrate_segmenter(parts.files[file], spelling)
+    except DepbootError as error:
+        raise ValueError(f"its segmenter cannot be read: {error}") from error
+    return {"part": segmenter.PART, "file": file}
 
 
 def _parser(old: Entry, parts: Parts) -> Entry:

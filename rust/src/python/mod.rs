@@ -77,7 +77,7 @@ mod _native {
         parse::{PyBiaffine, PyGraphParser, PyTransitionParser, migrate_neural_parser, vote},
         spelling::PySpelling,
         tag::{PyLabelGuesser, PyTagger},
-        text::{PyLemmatizer, PySegmenter},
+        text::{PyLemmatizer, PySegmenter, migrate_segmenter},
     };
 
     #[pymodule_init]

@@ -5,9 +5,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::corpus::PyCorpus;
-use super::job::Job;
+use super::job::{Job, guarded};
+use super::spelling::PySpelling;
 use crate::lemma::Lemmatizer;
 use crate::segment::{Document, Multiword, Options, Segmenter, Writing};
+use crate::store::v1;
 
 /// Roughly how many bytes of text take as long to segment as one word takes to parse.
 const BYTES_PER_WORD: usize = 50;
@@ -32,6 +34,15 @@ stored_class!(PySegmenter(Segmenter) as "Segmenter" {
         Ok(job.run(py, |watch| Segmenter::train(&gold.0, &writing, seed, watch))?.into())
     }
 
+    fn with_abbreviations(&self, py: Python<'_>, job: &Job, raw: &PyCorpus) -> PyResult<Self> {
+        Ok(job.run(py, |watch| self.0.with_abbreviations(&raw.0, watch))?.into())
+    }
+
+    #[getter]
+    fn has_learned_boundaries(&self) -> bool {
+        self.0.has_learned_boundaries()
+    }
+
     fn segment<'py>(
         &self,
         py: Python<'py>,
@@ -48,6 +59,15 @@ stored_class!(PySegmenter(Segmenter) as "Segmenter" {
         (PyCorpus::from(corpus), comments, misc, multiwords).into_pyobject(py)
     }
 });
+
+#[pyfunction]
+pub fn migrate_segmenter(
+    py: Python<'_>,
+    data: &[u8],
+    spelling: &PySpelling,
+) -> PyResult<PySegmenter> {
+    Ok(py.detach(|| guarded(|| v1::segmenter(data, (*spelling.0).clone())))?.into())
+}
 
 stored_class!(PyLemmatizer(Lemmatizer) as "Lemmatizer" {
     #[staticmethod]

@@ -1,5 +1,6 @@
 //! The learned choice at each gap between pieces: no boundary, a token's, or a sentence's.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -9,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::Boundary;
 use super::characters::{Character, Sort};
 use super::gold::GoldText;
-use super::pieces::{Cut, Pieces, Spacing};
-use super::rules;
+use super::look::{Look, plain};
+use super::pieces::{Pieces, Spacing};
+use super::{case, rules};
 use crate::codec;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, best, seeded};
-use crate::lexicon::{WordType, composed, hash_text, mix};
+use crate::lexicon::{Spelling, composed, hash_text, mix};
 use crate::parallel;
 use crate::simd::vectorized;
 use crate::watch::Watch;
@@ -28,49 +30,21 @@ const MODEL_BYTES: usize = 2 << 20;
 /// A script counts as written without spaces if more of its letter pairs straddle a boundary.
 const UNSPACED_SHARE: f64 = 0.08;
 
-/// What the features know of a distinct string.
-#[derive(Clone, Copy, Default)]
-pub struct Look {
-    pub word: u64,
-    /// The word itself if it is punctuation, and otherwise its case and rough length.
-    pub shape: u64,
-    pub ending: u64,
-    /// Its entry in the [`Habits`], or 0.
-    habit: u64,
-    /// Whether it is one letter of a script without spaces, where longer contexts are needed.
-    is_letter: bool,
-    may_start: bool,
-}
-
-impl Look {
-    pub fn new(text: &str) -> Self {
-        let word = WordType::plain(text);
-        let length = word.key.chars().take(6).count();
-        let is_word = word.key.starts_with(char::is_alphanumeric);
-        Self {
-            word: word.hash,
-            shape: if is_word { mix(word.shape.into(), length.min(5) as u64) } else { word.hash },
-            ending: hash_text(word.suffix(2)),
-            habit: 0,
-            may_start: !text.starts_with(char::is_lowercase),
-            is_letter: length <= 3 && word.key.starts_with(char::is_alphabetic),
-        }
-    }
-}
-
 /// For each common word, the hash of its usual UPOS and of whether it usually has a capital.
 type Habits = HashMap<u64, u64>;
 
-fn habits(corpus: &Corpus) -> Habits {
+fn habits(corpus: &Corpus, spelling: &Spelling) -> Habits {
     // Rarer words are left out, so that training also meets words without an entry.
     const COMMON: usize = 3;
     let mut counts: BTreeMap<u64, BTreeMap<u64, usize>> = BTreeMap::new();
+    let hash = |form: &String| Look::new(&plain(form, spelling), spelling).word;
+    let words = Vec::from_iter(corpus.form().values.iter().map(hash));
     for row in corpus.sentences().flat_map(|rows| rows.skip(1)) {
-        let word = &corpus.types()[corpus.form().codes[row] as usize];
+        let word = words[corpus.form().codes[row] as usize];
         let capital =
             corpus.form().get(row).is_some_and(|form| form.starts_with(char::is_uppercase));
         let habit = mix(corpus.upos.get(row).map_or(0, hash_text), capital.into());
-        *counts.entry(word.hash).or_default().entry(habit).or_default() += 1;
+        *counts.entry(word).or_default().entry(habit).or_default() += 1;
     }
     let usual = |(word, counts): (u64, BTreeMap<u64, usize>)| {
         let (habit, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
@@ -81,33 +55,49 @@ fn habits(corpus: &Corpus) -> Habits {
 
 struct Context<'a> {
     pieces: &'a Pieces<'a>,
-    looks: Vec<Look>,
+    /// For each distinct string, with its case and without.
+    looks: [Vec<Look>; 2],
+    caseless: &'a [bool],
     /// What the rules would do.
     defaults: Vec<Boundary>,
 }
 
 impl<'a> Context<'a> {
-    fn new(pieces: &'a Pieces<'a>, habits: &Habits) -> Self {
+    fn new(
+        pieces: &'a Pieces<'a>,
+        caseless: &'a [bool],
+        habits: &Habits,
+        spelling: &Spelling,
+    ) -> Self {
         let with_habit = |look: Look| Look { habit: *habits.get(&look.word).unwrap_or(&0), ..look };
-        let looks = parallel::map(pieces.strings.values.chunks(4096), |texts| {
-            texts.iter().map(|text| with_habit(Look::new(text))).collect::<Vec<_>>()
+        let looks = parallel::map(pieces.plain.chunks(4096), |texts| {
+            texts.iter().map(|text| with_habit(Look::new(text, spelling))).collect::<Vec<_>>()
         });
-        let mut defaults = rules::boundaries(pieces);
+        let mut looks = [looks.concat(), Vec::new()];
+        if caseless.contains(&true) {
+            let without_case = |(text, &look): (&Cow<str>, &Look)| match look.may_start {
+                false if !text.contains(char::is_uppercase) => Look { may_start: true, ..look },
+                _ => with_habit(Look::caseless(text, spelling)),
+            };
+            looks[1] = pieces.plain.iter().zip(&looks[0]).map(without_case).collect();
+        }
+        let mut defaults = rules::boundaries(pieces, caseless, !spelling.literal);
         for (default, piece) in defaults.iter_mut().zip(&pieces.all) {
             if piece.before == Spacing::Address {
                 *default = Boundary::None;
             }
         }
-        Self { pieces, looks: looks.concat(), defaults }
+        Self { pieces, looks, caseless, defaults }
     }
 
     /// The features of the gap before a piece.
     #[inline(always)]
     fn features(&self, at: usize, out: &mut Vec<u64>) {
+        let looks = &self.looks[usize::from(self.caseless[at])];
         // Four pieces on each side, each with the gap on its far side.
         let side = |index: usize, gap: usize| {
             let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
-            let look = self.looks[piece.code as usize];
+            let look = looks[piece.code as usize];
             let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
             Look {
                 word: look.word ^ u64::from(spaced),
@@ -206,10 +196,12 @@ impl<'a> Context<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub struct BoundaryModel {
-    unspaced: Vec<u16>,
+    pub unspaced: Vec<u16>,
     #[serde(serialize_with = "codec::sorted")]
-    habits: Habits,
-    weights: Weights,
+    pub habits: Habits,
+    pub weights: Weights,
+    /// For text in one case, if the treebank's script has two.
+    pub caseless_weights: Option<Weights>,
 }
 
 /// The scripts whose letters often meet at a token boundary.
@@ -219,7 +211,7 @@ pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
     for token in &gold.tokens {
         after_letter &= token.span.start == last_end;
         for (at, character) in composed(&gold.text[token.span.clone()]).char_indices() {
-            let Character { sort, script } = Character::of(character);
+            let Character { sort, script, .. } = Character::of(character);
             if sort == Sort::Letter && after_letter {
                 counts.entry(script).or_default()[usize::from(at == 0)] += 1.0;
             }
@@ -231,6 +223,33 @@ pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
     counts.into_keys().collect()
 }
 
+/// `truth` is the boundary before each piece.
+fn learn(context: &Context, truth: &[Boundary], seed: u64, watch: &Watch) -> Result<Weights> {
+    let all = &context.pieces.all;
+    let mut gaps =
+        Vec::from_iter((0..all.len()).filter(|&at| all[at].before != Spacing::Paragraph));
+    let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
+    let (mut features, mut scores) = (Vec::new(), Vec::new());
+    watch.expect(EPOCHS * gaps.len());
+    for _ in 0..EPOCHS {
+        gaps.shuffle(&mut rng);
+        for &at in &gaps {
+            watch.advance(1)?;
+            context.features(at, &mut features);
+            model.score(&features, &mut scores);
+            context.adjust(at, &mut scores, HEAD_START);
+            let right = truth[at] as usize;
+            scores[right] -= MARGIN;
+            let guess = best(&scores);
+            if guess != right {
+                model.update(&features, right, guess);
+            }
+            model.tick();
+        }
+    }
+    Ok(model.freeze(MODEL_BYTES))
+}
+
 impl BoundaryModel {
     /// `truth` is the boundary before each piece.
     pub fn train(
@@ -238,44 +257,39 @@ impl BoundaryModel {
         pieces: &Pieces,
         truth: &[Boundary],
         unspaced: Vec<u16>,
+        spelling: &Spelling,
         seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let habits = habits(corpus);
-        let context = Context::new(pieces, &habits);
-        let mut gaps: Vec<usize> =
-            (0..truth.len()).filter(|&at| pieces.all[at].before != Spacing::Paragraph).collect();
-        let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
-        let (mut features, mut scores) = (Vec::new(), Vec::new());
-        watch.expect(EPOCHS * gaps.len());
-        for _ in 0..EPOCHS {
-            gaps.shuffle(&mut rng);
-            for &at in &gaps {
-                watch.advance(1)?;
-                context.features(at, &mut features);
-                model.score(&features, &mut scores);
-                context.adjust(at, &mut scores, HEAD_START);
-                let right = truth[at] as usize;
-                scores[right] -= MARGIN;
-                let guess = best(&scores);
-                if guess != right {
-                    model.update(&features, right, guess);
-                }
-                model.tick();
-            }
-        }
-        Ok(Self { unspaced, habits, weights: model.freeze(MODEL_BYTES) })
+        let habits = habits(corpus, spelling);
+        // Each view has weights of its own, so that the caseless one costs ordinary text nothing.
+        let learn = |caseless: bool| {
+            let caseless = vec![caseless; truth.len()];
+            learn(&Context::new(pieces, &caseless, &habits, spelling), truth, seed, watch)
+        };
+        let (weights, caseless) =
+            parallel::join(|| learn(false), || case::matters(pieces).then(|| learn(true)));
+        Ok(Self { unspaced, habits, weights: weights?, caseless_weights: caseless.transpose()? })
     }
 
-    pub fn cut(&self) -> Cut<'_> {
-        Cut::Runs { unspaced: &self.unspaced }
+    /// For each piece, whether to decide without looking at case.
+    pub fn caseless(&self, pieces: &Pieces) -> Option<Vec<bool>> {
+        self.caseless_weights.as_ref().map(|_| case::caseless(pieces))
     }
 
     /// The boundary before each piece, with line breaks read as spaces.
-    pub fn predict(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
+    pub fn predict(
+        &self,
+        pieces: &Pieces,
+        caseless: &[bool],
+        spelling: &Spelling,
+        watch: &Watch,
+    ) -> Result<Vec<Boundary>> {
         const BLOCK: usize = 1 << 14;
-        let (context, count) = (Context::new(pieces, &self.habits), pieces.all.len());
-        let head_start = (HEAD_START as f32 / self.weights.unit()).min(1e6) as i32;
+        let (context, count) =
+            (Context::new(pieces, caseless, &self.habits, spelling), caseless.len());
+        let views = [&self.weights, self.caseless_weights.as_ref().unwrap_or(&self.weights)];
+        let views = views.map(|view| (view, (HEAD_START as f32 / view.unit()).min(1e6) as i32));
         watch.expect(count);
         let blocks = parallel::map((0..count).step_by(BLOCK), |first| {
             let (block, mut features) = (first..count.min(first + BLOCK), Vec::new());
@@ -283,8 +297,9 @@ impl BoundaryModel {
             let (mut chosen, mut scores) = (Vec::with_capacity(block.len()), Vec::new());
             vectorized!({
                 for at in block {
+                    let (weights, head_start) = views[usize::from(caseless[at])];
                     context.features(at, &mut features);
-                    self.weights.score(&features, &mut scores);
+                    weights.score(&features, &mut scores);
                     context.adjust(at, &mut scores, head_start);
                     chosen.push(CHOICES[best(&scores)]);
                 }

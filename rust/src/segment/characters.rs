@@ -2,8 +2,11 @@
 
 use std::sync::OnceLock;
 
+use icu_properties::props::{EnumeratedProperty, LineBreak};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 use unicode_segmentation::UnicodeSegmentation;
+
+use crate::lexicon::normal::{self, is_optional_mark, normal_characters};
 
 const PAGE: usize = 128;
 const PAGES: usize = char::MAX as usize / PAGE + 1;
@@ -24,6 +27,10 @@ pub struct Character {
     pub sort: Sort,
     /// The page of Unicode that its base letter is on: a stand-in for its script.
     pub script: u16,
+    /// The ASCII sign that it is in the normal form, once or repeated, or 0.
+    pub sign: u8,
+    /// Whether it is its own normal form, and no vowel point.
+    pub is_plain: bool,
 }
 
 impl Character {
@@ -46,9 +53,7 @@ impl Character {
             // The zero-width space, and the byte order mark.
             '\u{200b}' | '\u{feff}' => Sort::Space,
             _ if base.is_whitespace() || base.is_control() => Sort::Space,
-            // The soft hyphen and the two joiners stand inside words.
-            '\u{ad}' | '\u{200c}' | '\u{200d}' => Sort::Mark,
-            _ if is_combining_mark(base) => Sort::Mark,
+            _ if is_invisible(base) || is_combining_mark(base) => Sort::Mark,
             _ if base.is_numeric() => Sort::Digit,
             _ if !base.is_alphabetic() => Sort::Other,
             _ if String::from_iter([base; 2]).split_word_bounds().count() > 1 => {
@@ -56,7 +61,35 @@ impl Character {
             }
             _ => Sort::Letter,
         };
-        Self { sort, script: (base as usize / PAGE) as u16 }
+        let normal = Vec::from_iter(normal_characters(character));
+        let sign = normal.first().filter(|&sign| normal.iter().all(|other| other == sign));
+        Self {
+            sort,
+            script: (base as usize / PAGE) as u16,
+            sign: sign.filter(|sign| sign.is_ascii_punctuation()).map_or(0, |&sign| sign as u8),
+            is_plain: normal == [character] && !is_optional_mark(character),
+        }
+    }
+}
+
+/// Soft hyphens, joiners, direction marks and the like, which belong to a neighbour.
+#[inline]
+pub fn is_invisible(character: char) -> bool {
+    normal::is_invisible(character) && !character.is_alphabetic()
+}
+
+pub fn is_line_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}')
+}
+
+/// Whether it is a letter of a script whose lines may break inside words, such as Chinese or Thai.
+pub fn wraps_anywhere(character: char) -> bool {
+    match LineBreak::for_char(character) {
+        LineBreak::ComplexContext | LineBreak::ConditionalJapaneseStarter => true,
+        LineBreak::Ideographic | LineBreak::Nonstarter => {
+            character.is_alphabetic() && Character::of(character).is_plain
+        }
+        _ => false,
     }
 }
 

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::characters::{is_invisible, is_space};
+use super::unwrap::Unwrapped;
 use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
 use crate::error::Result;
 
@@ -19,13 +21,13 @@ pub struct Document {
 
 /// Takes the tokens of a text in order.
 pub struct Builder<'a> {
-    text: &'a str,
+    text: &'a Unwrapped<'a>,
     first_id: usize,
     lengths: Vec<usize>,
     forms: Vec<u32>,
     misc: Vec<u32>,
     misc_values: Interner,
-    misc_of_spaces: HashMap<(&'a str, &'a str), (u32, String)>,
+    misc_of_spaces: HashMap<[&'a str; 3], (u32, String)>,
     comments: Vec<String>,
     multiwords: Vec<(usize, usize, String, String)>,
     /// The open sentence: its first row, and its comments so far.
@@ -33,17 +35,25 @@ pub struct Builder<'a> {
     comment: String,
 }
 
-fn describe(before: &str, after: &str) -> String {
-    let escaped = |spaces: &str| -> String {
-        let escape = |space| match space {
-            ' ' => r"\s".to_owned(),
-            '\t' => r"\t".to_owned(),
-            '\r' => r"\r".to_owned(),
-            '\n' => r"\n".to_owned(),
-            other => format!(r"\u{:04X}", other as u32),
-        };
-        spaces.chars().map(escape).collect()
+/// As UDPipe writes spacing in MISC.
+fn escaped(text: &str) -> String {
+    let escape = |character| match character {
+        ' ' => r"\s".to_owned(),
+        '\t' => r"\t".to_owned(),
+        '\r' => r"\r".to_owned(),
+        '\n' => r"\n".to_owned(),
+        '|' => r"\p".to_owned(),
+        '\\' => r"\\".to_owned(),
+        ..='\u{ffff}' if is_space(character) || is_invisible(character) => {
+            format!(r"\u{:04X}", character as u32)
+        }
+        _ => character.to_string(),
     };
+    text.chars().map(escape).collect()
+}
+
+/// `inside` is the token as it was written, if that is not its form.
+fn describe([before, inside, after]: [&str; 3]) -> String {
     let mut items = Vec::new();
     match after {
         " " => {}
@@ -51,11 +61,12 @@ fn describe(before: &str, after: &str) -> String {
         _ => items.push(format!("SpacesAfter={}", escaped(after))),
     }
     items.extend((!before.is_empty()).then(|| format!("SpacesBefore={}", escaped(before))));
+    items.extend((!inside.is_empty()).then(|| format!("SpacesInToken={}", escaped(inside))));
     items.join("|")
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(text: &'a str, first_id: usize) -> Self {
+    pub fn new(text: &'a Unwrapped<'a>, first_id: usize) -> Self {
         Self {
             text,
             first_id,
@@ -78,8 +89,11 @@ impl<'a> Builder<'a> {
     /// Adds the token at `span`, which stands for these words. The next one starts at `next`.
     #[inline]
     pub fn token(&mut self, span: Range<usize>, words: &[u32], next: usize) {
-        let before = &self.text[..if self.forms.is_empty() { span.start } else { 0 }];
-        let (form, after) = (&self.text[span.clone()], &self.text[span.end..next]);
+        let (form, written) = (&self.text.text()[span.clone()], self.text.written);
+        let (span, next) = (self.text.source(span), self.text.source(next..next).start);
+        let before = &written[..if self.forms.is_empty() { span.start } else { 0 }];
+        let after = &written[span.end..next];
+        let inside = if span.len() == form.len() { "" } else { &written[span] };
         if self.comment.is_empty() {
             let id = self.first_id.saturating_add(self.lengths.len());
             let _ = write!(self.comment, "# sent_id = {id}\n# text = ");
@@ -88,11 +102,12 @@ impl<'a> Builder<'a> {
         if !after.is_empty() {
             self.comment.push(' ');
         }
-        let (code, misc) = if after == " " && before.is_empty() {
+        let (code, misc) = if after == " " && before.is_empty() && inside.is_empty() {
             (UNKNOWN, "_")
         } else {
-            let (code, misc) = self.misc_of_spaces.entry((before, after)).or_insert_with(|| {
-                let misc = describe(before, after);
+            let spacing = [before, inside, after];
+            let (code, misc) = self.misc_of_spaces.entry(spacing).or_insert_with(|| {
+                let misc = describe(spacing);
                 (self.misc_values.add(&misc), misc)
             });
             (*code, misc.as_str())

@@ -7,6 +7,7 @@ use super::characters::is_space;
 use super::pieces::Pieces;
 use crate::corpus::Corpus;
 use crate::error::{Result, ensure};
+use crate::lexicon::Spelling;
 
 /// A multiword token: the row of its first word, its number of words, and its form.
 pub type Multiword = (usize, usize, String);
@@ -81,6 +82,14 @@ impl GoldText {
             }
         }
         Ok(gold)
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        let mut counts = foldhash::HashMap::default();
+        for token in &self.tokens {
+            *counts.entry(&self.text[token.span.clone()]).or_default() += 1;
+        }
+        Spelling::learn(counts)
     }
 
     /// Whether any two tokens of a sentence touch; if none do, the spacing was not recorded.

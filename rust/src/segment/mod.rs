@@ -1,42 +1,68 @@
 //! From running text to sentences, tokens and words.
 
+mod abbreviations;
+mod addresses;
 mod boundaries;
+mod case;
 mod characters;
+mod clitics;
 mod document;
 mod expand;
 mod gold;
+mod layout;
+mod lists;
+mod look;
 mod pieces;
 mod rules;
+mod unwrap;
+mod vocabulary;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use boundaries::BoundaryModel;
 pub use document::Document;
+pub use expand::Expander;
 pub use gold::{Multiword, Writing};
 
 use crate::corpus::Corpus;
 use crate::error::Result;
+use crate::lexicon::Spelling;
 use crate::parallel;
 use crate::watch::Watch;
-use boundaries::BoundaryModel;
+use abbreviations::{Abbreviations, Evidence};
 use document::Builder;
-use expand::{Expander, Expansion};
+use expand::Expansion;
 use gold::GoldText;
-use pieces::{Cut, Pieces, Strings};
+use pieces::{ADDRESS, Cut, Pieces, Strings};
+use unwrap::Unwrapped;
+use vocabulary::Vocabulary;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Boundary {
+pub enum Boundary {
     Token,
     None,
     Sentence,
 }
 
+impl Boundary {
+    fn continue_sentence(&mut self) {
+        if *self == Self::Sentence {
+            *self = Self::Token;
+        }
+    }
+}
+
 /// The default is Unicode's rules alone.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Segmenter {
-    boundaries: Option<BoundaryModel>,
-    expander: Option<Expander>,
+    spelling: Spelling,
+    vocabulary: Vocabulary,
+    abbreviations: Abbreviations,
+    boundaries: Option<Arc<BoundaryModel>>,
+    expander: Option<Arc<Expander>>,
 }
 
 pub struct Options {
@@ -52,6 +78,7 @@ struct Token {
     end: u32,
     code: u32,
     starts_sentence: bool,
+    is_address: bool,
 }
 
 /// The codes of a token's words, and for those that are tokens themselves, their lengths.
@@ -63,26 +90,78 @@ struct Reading {
 impl Segmenter {
     pub fn train(corpus: &Corpus, writing: &Writing, seed: u64, watch: &Watch) -> Result<Self> {
         let gold = GoldText::new(corpus, writing)?;
-        let unspaced = boundaries::unspaced_scripts(&gold);
-        let pieces = Pieces::new(&gold.text, Cut::Runs { unspaced: &unspaced }, watch)?;
-        let expander = Expander::train(corpus, &gold, &gold.groups(&pieces), seed, watch)?;
-        let learn = || {
-            BoundaryModel::train(corpus, &pieces, &gold.boundaries(&pieces), unspaced, seed, watch)
+        let (spelling, unspaced) = (gold.spelling(), boundaries::unspaced_scripts(&gold));
+        let cut = |vocabulary| {
+            let cut = Cut { unspaced: Some(&unspaced), spelling: &spelling, vocabulary };
+            Pieces::new(&gold.text, cut, watch)
         };
-        Ok(Self { boundaries: gold.records_spacing().then(learn).transpose()?, expander })
+        let nothing = Vocabulary::default();
+        let vocabulary = Vocabulary::of(&cut(&nothing)?, &spelling);
+        let pieces = cut(&vocabulary)?;
+        let expander =
+            Expander::train(corpus, &gold, &gold.groups(&pieces), &spelling, seed, watch)?;
+        let learn = || {
+            let truth = gold.boundaries(&pieces);
+            BoundaryModel::train(corpus, &pieces, &truth, unspaced, &spelling, seed, watch)
+        };
+        let boundaries = gold.records_spacing().then(learn).transpose()?;
+        let mut abbreviations = Abbreviations::default();
+        abbreviations.learn(corpus, Evidence::Treebank, &spelling, watch)?;
+        Ok(Self { vocabulary, abbreviations, ..Self::from_models(spelling, boundaries, expander) })
     }
 
-    pub fn segment(&self, text: &str, options: &Options, watch: &Watch) -> Result<Document> {
-        let (tokens, mut strings) = self.tokens(text, options.presegmented, watch)?;
+    pub fn from_models(
+        spelling: Spelling,
+        boundaries: Option<BoundaryModel>,
+        expander: Option<Expander>,
+    ) -> Self {
+        let (boundaries, expander) = (boundaries.map(Arc::new), expander.map(Arc::new));
+        Self { spelling, boundaries, expander, ..Self::default() }
+    }
+
+    /// The same segmenter, which also knows the abbreviations of raw text, however that was cut.
+    pub fn with_abbreviations(&self, raw: &Corpus, watch: &Watch) -> Result<Self> {
+        let mut segmenter = self.clone();
+        segmenter.abbreviations.learn(raw, Evidence::Raw, &self.spelling, watch)?;
+        Ok(segmenter)
+    }
+
+    /// Whether its boundaries come from a treebank, and not from Unicode's rules.
+    pub fn has_learned_boundaries(&self) -> bool {
+        self.boundaries.is_some()
+    }
+
+    pub fn segment(&self, written: &str, options: &Options, watch: &Watch) -> Result<Document> {
+        let unspaced = self.boundaries.as_ref().map(|model| &*model.unspaced);
+        let cut = Cut { unspaced, spelling: &self.spelling, vocabulary: &self.vocabulary };
+        let pieces = Pieces::new(written, cut, watch)?;
+        let unwrapped = match options.presegmented {
+            true => Unwrapped::unchanged(written),
+            false => Unwrapped::new(&pieces, cut),
+        };
+        let text = unwrapped.text();
+        let pieces = if unwrapped.is_changed() {
+            drop(pieces);
+            Pieces::new(text, cut, watch)?
+        } else {
+            pieces
+        };
+        let mut boundaries = self.boundaries(&pieces, watch)?;
+        if options.presegmented {
+            layout::presegmented(&pieces, &mut boundaries);
+        } else {
+            layout::apply(&pieces, &unwrapped, !self.spelling.literal, &mut boundaries);
+        }
+        let (tokens, mut strings) = tokens(pieces, &boundaries);
         let readings = self.readings(&tokens, &mut strings, watch)?;
-        let mut builder = Builder::new(text, options.first_id);
+        let mut builder = Builder::new(&unwrapped, options.first_id);
         for (at, token) in tokens.iter().enumerate() {
             let reading =
                 match (readings.get(token.code as usize).map(Vec::as_slice), &self.expander) {
                     (Some([only]), _) => Some(only),
                     (Some(several @ [_, ..]), Some(expander)) => {
                         let window = expand::window(at, |at| Some(&text[tokens.get(at)?.span()]));
-                        several.get(expander.choose(window, several.len()))
+                        several.get(expander.choose(window, several.len(), &self.spelling))
                     }
                     _ => None,
                 };
@@ -111,34 +190,16 @@ impl Segmenter {
         builder.finish(strings.values.into_iter().map(String::from).collect())
     }
 
-    fn tokens<'a>(
-        &self,
-        text: &'a str,
-        presegmented: bool,
-        watch: &Watch,
-    ) -> Result<(Vec<Token>, Strings<'a>)> {
-        let pieces = Pieces::new(
-            text,
-            self.boundaries.as_ref().map_or(Cut::Words, BoundaryModel::cut),
-            watch,
-        )?;
+    /// The boundary before each piece, with line breaks read as spaces.
+    fn boundaries(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
+        let caseless = self.boundaries.as_ref().and_then(|model| model.caseless(pieces));
+        let caseless = caseless.unwrap_or_else(|| vec![false; pieces.all.len()]);
         let mut boundaries = match &self.boundaries {
-            Some(model) => model.predict(&pieces, watch)?,
-            None => rules::boundaries(&pieces),
+            Some(model) => model.predict(pieces, &caseless, &self.spelling, watch)?,
+            None => rules::boundaries(pieces, &caseless, !self.spelling.literal),
         };
-        rules::apply_layout(&pieces, &mut boundaries, presegmented);
-        let Pieces { all, mut strings, .. } = pieces;
-        let (mut tokens, mut first) = (Vec::with_capacity(all.len()), 0);
-        for run in boundaries.chunk_by(|_, &next| next == Boundary::None) {
-            let (start, end) = (all[first].start, all[first + run.len() - 1].end);
-            let code = match run.len() {
-                1 => all[first].code,
-                _ => strings.add(&text[start as usize..end as usize]),
-            };
-            tokens.push(Token { start, end, code, starts_sentence: run[0] == Boundary::Sentence });
-            first += run.len();
-        }
-        Ok((tokens, strings))
+        self.abbreviations.apply(pieces, &caseless, &self.spelling, &mut boundaries);
+        Ok(boundaries)
     }
 
     /// For each distinct token, the ways to read it; none if it is always one word.
@@ -150,14 +211,14 @@ impl Segmenter {
     ) -> Result<Vec<Vec<Reading>>> {
         let Some(expander) = &self.expander else { return Ok(Vec::new()) };
         let mut is_token = vec![false; strings.values.len()];
-        tokens.iter().for_each(|token| is_token[token.code as usize] = true);
+        tokens.iter().for_each(|token| is_token[token.code as usize] = !token.is_address);
         let blocks = parallel::map(
             strings.values.chunks(1024).zip(is_token.chunks(1024)),
             |(texts, wanted)| {
                 watch.advance(0)?;
                 let options = |(text, &wanted): (&std::borrow::Cow<str>, &bool)| {
                     wanted
-                        .then(|| expander.options(text))
+                        .then(|| expander.options(text, &self.spelling))
                         .filter(|options| options.iter().any(Option::is_some))
                 };
                 Ok(texts.iter().zip(wanted).map(options).collect::<Vec<_>>())
@@ -178,6 +239,23 @@ impl Segmenter {
             })
             .collect())
     }
+}
+
+fn tokens<'a>(pieces: Pieces<'a>, boundaries: &[Boundary]) -> (Vec<Token>, Strings<'a>) {
+    let Pieces { text, all, mut strings, plain } = pieces;
+    let addresses = Vec::from_iter(plain.into_iter().map(|text| text == ADDRESS));
+    let (mut tokens, mut first) = (Vec::with_capacity(all.len()), 0);
+    for run in boundaries.chunk_by(|_, &next| next == Boundary::None) {
+        let (start, end) = (all[first].start, all[first + run.len() - 1].end);
+        let (code, is_address) = match run.len() {
+            1 => (all[first].code, addresses[all[first].code as usize]),
+            _ => (strings.add(&text[start as usize..end as usize]), false),
+        };
+        let starts_sentence = run[0] == Boundary::Sentence;
+        tokens.push(Token { start, end, code, starts_sentence, is_address });
+        first += run.len();
+    }
+    (tokens, strings)
 }
 
 impl Token {

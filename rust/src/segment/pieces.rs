@@ -1,15 +1,23 @@
 //! Text cut into pieces so small that every token is a run of them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
-use super::characters::{Character, Sort, is_space};
+use super::addresses;
+use super::characters::{Character, Sort, is_invisible, is_line_break, is_space};
+use super::look::plain;
+use super::vocabulary::{Fact, Vocabulary, word};
 use crate::error::{Result, ensure};
+use crate::lexicon::Spelling;
 use crate::watch::Watch;
 
-/// What stands between two pieces.
+/// What features see of any address.
+pub const ADDRESS: &str = "www.0";
+
+/// What stands between two pieces, or what that amounts to.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Spacing {
     /// Nothing, inside what looks like a web or mail address.
@@ -28,8 +36,7 @@ impl Spacing {
         if spaces == " " {
             return Self::Space;
         }
-        let is_break = |c| matches!(c, '\n' | '\r' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}');
-        match spaces.matches(is_break).count() - spaces.matches("\r\n").count() {
+        match spaces.matches(is_line_break).count() - spaces.matches("\r\n").count() {
             _ if spaces.contains('\u{2029}') => Self::Paragraph,
             0 if matches!(spaces, "\u{a0}" | "\u{2009}" | "\u{202f}") => Self::Space,
             0 => Self::Wide,
@@ -67,66 +74,107 @@ impl<'a> Strings<'a> {
 
 /// How to cut what stands between spaces.
 #[derive(Clone, Copy)]
-pub enum Cut<'a> {
-    /// Into words by Unicode's rules.
-    Words,
-    /// Into runs of letters, runs of digits, and single graphemes otherwise. Letters of these
-    /// scripts stand alone too.
-    Runs { unspaced: &'a [u16] },
+pub struct Cut<'a> {
+    /// `None` cuts into words by Unicode's rules. Otherwise the pieces are runs of letters, runs
+    /// of digits and single graphemes, and letters of these scripts stand alone too.
+    pub unspaced: Option<&'a [u16]>,
+    /// A literal one has the pieces of format 1: no whole addresses, and no runs of signs.
+    pub spelling: &'a Spelling,
+    pub vocabulary: &'a Vocabulary,
+}
+
+impl Cut<'_> {
+    /// The length of the first piece of `text`, which starts with something visible.
+    #[inline]
+    fn length(&self, text: &str) -> usize {
+        let literal = self.spelling.literal;
+        match (if literal { 0 } else { repeated_sign(text) }, self.unspaced) {
+            (length @ 1.., _) => length,
+            (_, Some(unspaced)) => run_length(text, unspaced, literal),
+            _ if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => text.len(),
+            _ => text.split_word_bounds().next().map_or(text.len(), str::len),
+        }
+    }
+
+    fn addresses(&self, chunk: &str) -> Vec<Range<usize>> {
+        if self.spelling.literal {
+            return Vec::new();
+        }
+        addresses::find(chunk, |text| {
+            self.vocabulary.has(Fact::Word(word(&plain(text, self.spelling), self.spelling)))
+        })
+    }
 }
 
 pub struct Pieces<'a> {
     pub text: &'a str,
     pub all: Vec<Piece>,
     pub strings: Strings<'a>,
+    /// The [`plain`] form of each of the strings, or [`ADDRESS`].
+    pub plain: Vec<Cow<'a, str>>,
 }
 
 impl<'a> Pieces<'a> {
     pub fn new(text: &'a str, cut: Cut, watch: &Watch) -> Result<Self> {
         ensure!(u32::try_from(text.len()).is_ok(), "the text is over 4 GB; pass it in parts");
-        let mut pieces =
-            Self { text, all: Vec::with_capacity(text.len() / 5), strings: Strings::default() };
+        let all = Vec::with_capacity(text.len() / 5);
+        let mut pieces = Self { text, all, strings: Strings::default(), plain: Vec::new() };
         let mut end = 0;
         while let Some(skipped) = text[end..].find(|c| !is_space(c)) {
             let start = end + skipped;
-            let before = if end == 0 { Spacing::Paragraph } else { Spacing::of(&text[end..start]) };
             end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
-            pieces.add_chunk(start, &text[start..end], before, cut, watch)?;
+            // Invisible marks with no neighbour to join count as spacing.
+            if !text[start..end].chars().all(is_invisible) {
+                let spacing = |last: &Piece| Spacing::of(&text[last.end as usize..start]);
+                let before = pieces.all.last().map_or(Spacing::Paragraph, spacing);
+                pieces.add_chunk(start, &text[start..end], before, cut, watch)?;
+            }
         }
+        pieces.respace(cut.spelling);
         Ok(pieces)
     }
 
     fn add_chunk(
         &mut self,
-        mut start: usize,
+        start: usize,
         chunk: &'a str,
         mut before: Spacing,
         cut: Cut,
         watch: &Watch,
     ) -> Result<()> {
-        let (first, mut rest) = (self.all.len(), chunk);
-        while !rest.is_empty() {
-            let length = match cut {
-                Cut::Words if rest.bytes().all(|byte| byte.is_ascii_alphanumeric()) => rest.len(),
-                Cut::Words => rest.split_word_bounds().next().map_or(rest.len(), str::len),
-                Cut::Runs { unspaced } => run_length(rest, unspaced),
-            };
-            let length = grapheme_end(rest, length);
-            let code = self.strings.add(&rest[..length]);
-            self.all.push(Piece {
-                start: start as u32,
-                end: (start + length) as u32,
-                code,
-                before,
-            });
-            (start, rest, before) = (start + length, &rest[length..], Spacing::Nothing);
+        let (first, is_ascii, mut at) = (self.all.len(), chunk.is_ascii(), 0);
+        let visible = |at| if is_ascii { at } else { skip_invisible(chunk, at) };
+        let mut length = cut.length(&chunk[visible(0)..]);
+        let addresses = if length < chunk.len() { cut.addresses(chunk) } else { Vec::new() };
+        let mut addresses = addresses.into_iter().peekable();
+        while at < chunk.len() {
+            let from = visible(at);
+            if at > 0 {
+                length = cut.length(&chunk[from..]);
+            }
+            let address = addresses.next_if(|address| address.start <= from);
+            let limit = addresses.peek().map_or(chunk.len(), |next| next.start);
+            let mut end = address.as_ref().map_or(limit.min(from + length), |address| address.end);
+            if !is_ascii {
+                end =
+                    at + piece_end(&chunk[at..], end.max(from + first_length(&chunk[from..])) - at);
+            }
+            let code = self.strings.add(&chunk[at..end]);
+            if code as usize == self.plain.len() {
+                let text = address.map_or(&chunk[at..end], |_| ADDRESS);
+                self.plain.push(plain(text, cut.spelling));
+            }
+            let piece =
+                Piece { start: (start + at) as u32, end: (start + end) as u32, code, before };
+            self.all.push(piece);
+            (at, before) = (end, Spacing::Nothing);
             if self.all.len().is_multiple_of(1 << 16) {
                 watch.advance(0)?;
             }
         }
         let pieces = &mut self.all[first..];
         if pieces.len() > 2
-            && chunk.is_ascii()
+            && is_ascii
             && ["://", "www.", "@"].iter().any(|sign| chunk.contains(sign))
         {
             let is_word =
@@ -140,15 +188,99 @@ impl<'a> Pieces<'a> {
         Ok(())
     }
 
+    /// Restores what the normal form loses: a long dash parts words as if it had spaces, and the
+    /// spaces inside guillemets only show which way they face.
+    fn respace(&mut self, spelling: &Spelling) {
+        let mark = |(written, plain): (&Cow<str>, &Cow<str>)| {
+            let text = written.trim_matches(is_invisible);
+            let mark = if text.starts_with("--") { Some('—') } else { text.chars().next() };
+            mark.filter(|mark| "—―«»".contains(*mark) && !(spelling.literal && written == plain))
+        };
+        let marks = Vec::from_iter(self.strings.values.iter().zip(&self.plain).map(mark));
+        for at in 0..self.all.len() {
+            let Some(mark) = marks[self.all[at].code as usize] else { continue };
+            let is_spaced = |at: usize| self.all.get(at).is_none_or(|p| p.before >= Spacing::Space);
+            let (gaps, from, to) = match mark {
+                '«' if is_spaced(at) => (at + 1..at + 2, Spacing::Space, Spacing::Nothing),
+                '»' if is_spaced(at + 1)
+                    || !self.text_of(at + 1).starts_with(char::is_alphanumeric) =>
+                {
+                    (at..at + 1, Spacing::Space, Spacing::Nothing)
+                }
+                '«' | '»' => continue,
+                _ => (at..at + 2, Spacing::Nothing, Spacing::Space),
+            };
+            for gap in gaps {
+                if let Some(piece) = self.all.get_mut(gap).filter(|piece| piece.before == from) {
+                    piece.before = to;
+                }
+            }
+        }
+    }
+
+    /// The plain form of a piece.
     pub fn text_of(&self, index: usize) -> &str {
-        &self.strings.values[self.all[index].code as usize]
+        &self.plain[self.all[index].code as usize]
+    }
+
+    /// Whether the piece is `text`, and touches the one before it.
+    pub fn is_glued(&self, index: usize, text: &str) -> bool {
+        self.all[index].before == Spacing::Nothing && self.text_of(index) == text
+    }
+
+    /// Where a run of pieces stands in the text.
+    pub fn span(&self, run: &Range<usize>) -> Range<usize> {
+        self.all[run.start].start as usize..self.all[run.end - 1].end as usize
     }
 }
 
 #[inline]
-fn run_length(text: &str, unspaced: &[u16]) -> usize {
+fn first_length(text: &str) -> usize {
+    text.chars().next().map_or(0, char::len_utf8)
+}
+
+#[inline]
+fn skip_invisible(text: &str, at: usize) -> usize {
+    text.len() - text[at..].trim_start_matches(is_invisible).len()
+}
+
+/// The length of a leading `...`, `--` or `''`, which others type as one character; or 0.
+#[inline]
+fn repeated_sign(text: &str) -> usize {
+    let Some(first) = text.chars().next() else { return 0 };
+    let rest = match Character::of(first).sign {
+        sign @ (b'.' | b'-') => text.trim_start_matches(|c| Character::of(c).sign == sign),
+        b'\'' => text.trim_start_matches(first),
+        _ => text,
+    };
+    text.len() - rest.len()
+}
+
+/// Moves the end of the first piece of `text` from `end` to a boundary between graphemes. Invisible
+/// marks there go with it, unless they stand between a sign and a word.
+#[inline]
+fn piece_end(text: &str, mut end: usize) -> usize {
+    while end < text.len() {
+        let visible = skip_invisible(text, end);
+        if text[visible..].starts_with(char::is_alphanumeric)
+            && !text[..end].contains(char::is_alphanumeric)
+        {
+            return grapheme_end(text, text[..end].trim_end_matches(is_invisible).len());
+        }
+        end = grapheme_end(text, visible);
+        if end == visible {
+            break;
+        }
+    }
+    end
+}
+
+#[inline]
+fn run_length(text: &str, unspaced: &[u16], literal: bool) -> usize {
     let sort_of = |character| match Character::of(character) {
-        Character { sort: Sort::Letter, script } if unspaced.contains(&script) => {
+        // One of the apostrophes counts as a letter in Unicode.
+        Character { sign: 1.., .. } if !literal => Sort::Other,
+        Character { sort: Sort::Letter, script, .. } if unspaced.contains(&script) => {
             Sort::UnspacedLetter
         }
         other => other.sort,

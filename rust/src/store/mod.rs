@@ -48,7 +48,7 @@ postcard_part!(LabelGuesser, "label-guesser/1");
 postcard_part!(TransitionParser, "transition/1");
 postcard_part!(GraphParser, "graph/1");
 postcard_part!(Lemmatizer, "lemmatizer/1");
-postcard_part!(Segmenter, "segmenter/1");
+postcard_part!(Segmenter, "segmenter/2");
 postcard_part!(Spelling, "spelling/1");
 postcard_part!(WordClasses, "classes/1");
 postcard_part!(WordVectors, "vectors/1");

@@ -35,15 +35,20 @@ fn postcard_parts_keep_their_bytes() {
         digest(LabelGuesser::train(&sources, 0, watch)),
         digest(TransitionParser::train(&sources, &transition::Settings::default(), watch)),
         digest(Lemmatizer::train(&gold, 0, watch)),
-        digest(Ok(Segmenter::default())),
         digest(Ok(WordClasses::new([(7, [1, 2, 3, 4]), (5, [4, 3, 2, 1])]))),
         digest(WordVectors::from_rows(&words, vec![1.0, 2.0, 4.0, 3.0], 2, watch)),
         digest(Ok(gold)),
     ];
-    let released = [
-        3399216118, 697414876, 3229019401, 1338345990, 522736901, 342352015, 1364381545, 1477699499,
-    ];
+    let released =
+        [3399216118, 697414876, 3229019401, 1338345990, 342352015, 1364381545, 1477699499];
     assert_eq!(digests, released);
+}
+
+#[test]
+fn a_segmenter_of_format_1_is_stored_anew() {
+    let segmenter = v1::segmenter(&[0, 0], Spelling::literal(["l'an"])).unwrap();
+    round_trip::<Segmenter>(&segmenter.to_bytes().unwrap());
+    assert!(v1::segmenter(&[0], Spelling::literal([])).is_err());
 }
 
 fn network() -> Vec<u8> {

@@ -1,7 +1,9 @@
-//! Opens the neural parser of format 1, by turning it into the tensors of `biaffine/2`.
+//! Opens the neural parser of format 1 as `biaffine/2`, and its segmenter as `segmenter/2`.
 //!
 //! These structs are that format's postcard layout, frozen: never change one. The tagger inside
 //! has the bytes of `tagger/1`.
+
+use std::collections::BTreeMap;
 
 use safetensors::Dtype::{BF16, F32, I8, U64};
 use serde::{Deserialize, Serialize};
@@ -9,8 +11,12 @@ use serde_json::json;
 
 use super::tensors::Tensors;
 use crate::codec;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
+use crate::learn::Weights;
+use crate::lexicon::Spelling;
 use crate::parse::biaffine::Biaffine;
+use crate::rewrite::Rewriter;
+use crate::segment;
 use crate::tag::Tagger;
 
 #[derive(Deserialize)]
@@ -67,6 +73,39 @@ struct HalfMatrix<'a> {
     rows: usize,
     columns: usize,
     values: &'a [u8],
+}
+
+#[derive(Deserialize)]
+struct Segmenter {
+    boundaries: Option<BoundaryModel>,
+    expander: Option<Expander>,
+}
+
+#[derive(Deserialize)]
+struct BoundaryModel {
+    unspaced: Vec<u16>,
+    habits: foldhash::HashMap<u64, u64>,
+    weights: Weights,
+}
+
+#[derive(Deserialize)]
+struct Expander {
+    dictionary: BTreeMap<String, Vec<String>>,
+    rewriter: Rewriter,
+    context: Weights,
+}
+
+/// `spelling` must be literal, which gives the pieces and features that the weights were made for.
+pub fn segmenter(bytes: &[u8], spelling: Spelling) -> Result<segment::Segmenter> {
+    ensure!(spelling.literal, "a segmenter of format 1 needs a literal spelling");
+    let old: Segmenter = codec::from_bytes(bytes)?;
+    let boundaries = old.boundaries.map(|BoundaryModel { unspaced, habits, weights }| {
+        segment::BoundaryModel { unspaced, habits, weights, caseless_weights: None }
+    });
+    let expander = old.expander.map(|Expander { dictionary, rewriter, context }| {
+        segment::Expander { dictionary, rewriter, context, clitics: Default::default() }
+    });
+    Ok(segment::Segmenter::from_models(spelling, boundaries, expander))
 }
 
 /// The name of the matrix at this place in [`NeuralParser::weights`].
