@@ -1,7 +1,7 @@
 //! Words whose full stop seldom ends a sentence, found by counting, after Punkt (Kiss and Strunk
 //! 2006): they are short, mostly have the stop, and are not followed by what starts sentences.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -29,11 +29,19 @@ pub enum Evidence {
     Raw,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Abbreviations {
-    words: BTreeSet<u64>,
+/// What one corpus shows.
+#[derive(Clone, Serialize, Deserialize)]
+struct Findings {
+    /// Each abbreviation, and whether a sentence goes on even before a capital, as after a title.
+    words: BTreeMap<u64, bool>,
     /// Words that have a capital mostly because they start a sentence.
     starters: BTreeSet<u64>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Abbreviations {
+    /// Kept apart, so that raw text cannot undo what the treebank says.
+    findings: Vec<Findings>,
     /// Whether the treebank writes the stop as part of the token.
     keep_stop: bool,
 }
@@ -46,13 +54,43 @@ struct Form {
     has_stop: bool,
     is_stop: bool,
     is_capitalised: bool,
+    is_small: bool,
+    is_word: bool,
 }
 
 #[derive(Default)]
 struct Counts {
     all: usize,
-    stops: usize,
-    inner_stops: usize,
+    /// The stops that are part of its token, less those that are not.
+    attached: i64,
+    stops: Stops,
+    /// Before a word that could start a sentence.
+    before_capitals: Stops,
+}
+
+/// How often a word is written in each way.
+#[derive(Default)]
+struct Cases {
+    small: usize,
+    capital_inside: usize,
+    capital_first: usize,
+}
+
+#[derive(Default)]
+struct Stops {
+    all: usize,
+    inner: usize,
+}
+
+impl Stops {
+    fn add(&mut self, is_inner: bool) {
+        self.all += 1;
+        self.inner += usize::from(is_inner);
+    }
+
+    fn are_inner(&self, fewest: usize) -> bool {
+        self.inner >= fewest && self.inner as f64 >= INNER_SHARE * self.all as f64
+    }
 }
 
 fn stem_key(stem: &str, spelling: &Spelling) -> Option<u64> {
@@ -60,7 +98,8 @@ fn stem_key(stem: &str, spelling: &Spelling) -> Option<u64> {
     let is_word = stem.starts_with(char::is_alphabetic)
         && !stem.ends_with('.')
         && !stem.contains(|c: char| c.is_ascii() && !c.is_alphabetic() && c != '.');
-    let is_initial = length == 1 && stem.starts_with(char::is_uppercase);
+    let is_capital = |part: &str| part.parse().is_ok_and(char::is_uppercase);
+    let is_initial = stem.split('.').all(is_capital);
     (is_word && length <= LONGEST).then(|| if is_initial { INITIAL } else { word(stem, spelling) })
 }
 
@@ -74,6 +113,8 @@ impl Form {
             stem: stem_key(stem.unwrap_or(&text), spelling),
             has_stop: stem.is_some(),
             is_stop: stem == Some(""),
+            is_small: text.starts_with(char::is_lowercase),
+            is_word: text.starts_with(char::is_alphabetic),
             is_capitalised: text.starts_with(char::is_uppercase),
         }
     }
@@ -92,19 +133,23 @@ impl Abbreviations {
         let form = |row: usize| forms.get(*corpus.form().codes.get(row)? as usize);
         let fewest = if evidence == Evidence::Raw { 4 } else { 1 };
 
-        let mut capitals = HashMap::<u64, [usize; 2]>::default();
+        let mut cases = HashMap::<u64, Cases>::default();
         for rows in corpus.sentences() {
             watch.advance(0)?;
             for row in rows.clone() {
-                if let Some(form) = form(row).filter(|form| form.is_capitalised && !form.has_stop) {
-                    capitals.entry(form.word).or_default()[usize::from(row == rows.start)] += 1;
-                }
+                let Some(form) = form(row).filter(|form| !form.has_stop) else { continue };
+                let cases = cases.entry(form.word).or_default();
+                cases.small += usize::from(form.is_small);
+                cases.capital_first += usize::from(form.is_capitalised && row == rows.start);
+                cases.capital_inside += usize::from(form.is_capitalised && row > rows.start);
             }
         }
-        capitals.retain(|_, [inner, first]| *first > fewest && *first > *inner);
-        self.starters.extend(capitals.into_keys());
+        let is_starter = |cases: &Cases| cases.capital_first > cases.capital_inside.max(fewest);
+        let is_name = |word| {
+            cases.get(&word).is_none_or(|all| !is_starter(all) && all.small <= all.capital_inside)
+        };
 
-        let (mut counts, mut attached) = (HashMap::<u64, Counts>::default(), HashMap::default());
+        let mut counts = HashMap::<u64, Counts>::default();
         for rows in corpus.sentences() {
             watch.advance(0)?;
             for row in rows.clone() {
@@ -118,25 +163,33 @@ impl Abbreviations {
                 // A name after the stop speaks against a sentence end that a program has guessed.
                 let is_inner = match form(next) {
                     Some(next) if evidence == Evidence::Raw && next.is_capitalised => {
-                        !self.starters.contains(&next.word)
+                        is_name(next.word)
                     }
+                    Some(word) if word.is_word => next < rows.end,
                     // A closing quote may follow the stop that ends a sentence.
                     _ => next + 1 < rows.end,
                 };
-                counts.stops += 1;
-                counts.inner_stops += usize::from(is_inner);
-                *attached.entry(stem).or_insert(0) += if has_stop { 1 } else { -1 };
+                counts.stops.add(is_inner);
+                if form(next).is_some_and(|next| next.is_word && !next.is_small) {
+                    counts.before_capitals.add(is_inner);
+                }
+                counts.attached += if has_stop { 1 } else { -1 };
             }
         }
-        counts.retain(|&stem, &mut Counts { all, stops, inner_stops }| {
-            inner_stops >= fewest
-                && inner_stops as f64 >= INNER_SHARE * stops as f64
-                && (2 * stops > all || stem == INITIAL)
-        });
+        // A single capital is an initial, unless its stop mostly ends a sentence.
+        let Stops { all, inner } = counts.remove(&INITIAL).unwrap_or_default().before_capitals;
+        let initial =
+            (evidence == Evidence::Treebank && 2 * inner + 1 >= all).then_some((INITIAL, true));
+        counts
+            .retain(|_, Counts { all, stops, .. }| stops.are_inner(fewest) && 2 * stops.all > *all);
         if evidence == Evidence::Treebank {
-            self.keep_stop = counts.keys().map(|stem| attached[stem]).sum::<i64>() >= 0;
+            self.keep_stop = counts.values().map(|counts| counts.attached).sum::<i64>() >= 0;
         }
-        self.words.extend(counts.into_keys());
+        let words =
+            counts.into_iter().map(|(stem, all)| (stem, all.before_capitals.are_inner(fewest)));
+        let starters =
+            cases.iter().filter(|(_, cases)| is_starter(cases)).map(|(&word, _)| word).collect();
+        self.findings.push(Findings { words: words.chain(initial).collect(), starters });
         Ok(())
     }
 
@@ -169,10 +222,20 @@ impl Abbreviations {
                 first -= 2;
             }
             let stem = String::from_iter((first..stop).map(|at| pieces.text_of(at)));
+            // The last of `J.-P.`
+            let is_joined =
+                pieces.is_glued(first.saturating_sub(1), "-") && pieces.is_glued(first - 2, ".");
             let may_start = caseless[stop] || !next.starts_with(char::is_lowercase);
-            if boundaries[first] != Boundary::None
-                && stem_key(&stem, spelling).is_some_and(|key| self.words.contains(&key))
-                && !(may_start && self.starters.contains(&word(next, spelling)))
+            let Some(key) = stem_key(&stem, spelling) else { continue };
+            let goes_on = |Findings { words, starters }: &Findings| match words.get(&key) {
+                Some(&is_title) if may_start => {
+                    (is_title || next.starts_with(char::is_numeric))
+                        && !starters.contains(&word(next, spelling))
+                }
+                found => found.is_some(),
+            };
+            if (is_joined || boundaries[first] != Boundary::None)
+                && self.findings.iter().any(goes_on)
             {
                 boundaries[stop + 1].continue_sentence();
                 if self.keep_stop {

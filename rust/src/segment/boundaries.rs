@@ -11,7 +11,8 @@ use super::Boundary;
 use super::characters::{Character, Sort};
 use super::gold::GoldText;
 use super::look::{Look, plain};
-use super::pieces::{Pieces, Spacing};
+use super::pieces::{Cut, Pieces, Spacing};
+use super::vocabulary::Fact;
 use super::{case, rules};
 use crate::codec;
 use crate::corpus::Corpus;
@@ -24,7 +25,8 @@ use crate::watch::Watch;
 
 const CHOICES: [Boundary; 3] = [Boundary::Token, Boundary::None, Boundary::Sentence];
 const EPOCHS: usize = 10;
-const MARGIN: i32 = 40;
+const REST: usize = 2;
+const MARGIN: i32 = 100;
 const HEAD_START: i32 = 40;
 const MODEL_BYTES: usize = 2 << 20;
 /// A script counts as written without spaces if more of its letter pairs straddle a boundary.
@@ -60,6 +62,8 @@ struct Context<'a> {
     caseless: &'a [bool],
     /// What the rules would do.
     defaults: Vec<Boundary>,
+    /// Whether to give only the features of format 1.
+    literal: bool,
 }
 
 impl<'a> Context<'a> {
@@ -67,17 +71,24 @@ impl<'a> Context<'a> {
         pieces: &'a Pieces<'a>,
         caseless: &'a [bool],
         habits: &Habits,
-        spelling: &Spelling,
+        Cut { spelling, vocabulary, .. }: Cut,
     ) -> Self {
-        let with_habit = |look: Look| Look { habit: *habits.get(&look.word).unwrap_or(&0), ..look };
+        let with_habit = |text: &str, look: Look| Look {
+            habit: *habits.get(&look.word).unwrap_or(&0),
+            is_raised: text.starts_with(char::is_uppercase)
+                && vocabulary.has(Fact::Small(look.word)),
+            ..look
+        };
         let looks = parallel::map(pieces.plain.chunks(4096), |texts| {
-            texts.iter().map(|text| with_habit(Look::new(text, spelling))).collect::<Vec<_>>()
+            texts.iter().map(|text| with_habit(text, Look::new(text, spelling))).collect::<Vec<_>>()
         });
         let mut looks = [looks.concat(), Vec::new()];
         if caseless.contains(&true) {
-            let without_case = |(text, &look): (&Cow<str>, &Look)| match look.may_start {
-                false if !text.contains(char::is_uppercase) => Look { may_start: true, ..look },
-                _ => with_habit(Look::caseless(text, spelling)),
+            let without_case = |(text, &look): (&Cow<str>, &Look)| {
+                let text = Some(text).filter(|text| text.contains(char::is_uppercase));
+                let lower = text.map(|text| spelling.lowercase(text));
+                let look = lower.map_or(look, |text| with_habit(&text, Look::new(&text, spelling)));
+                Look { may_start: true, ..look }
             };
             looks[1] = pieces.plain.iter().zip(&looks[0]).map(without_case).collect();
         }
@@ -87,7 +98,7 @@ impl<'a> Context<'a> {
                 *default = Boundary::None;
             }
         }
-        Self { pieces, looks, caseless, defaults }
+        Self { pieces, looks, caseless, defaults, literal: spelling.literal }
     }
 
     /// The features of the gap before a piece.
@@ -157,6 +168,13 @@ impl<'a> Context<'a> {
                 ],
             );
         }
+        // What tells a sentence that follows a heading from a name.
+        if gap == Spacing::Space as u64 && x.may_start && !self.literal {
+            let (start, raised) = (mix(x.case, x.habit), mix(x.case, x.is_raised.into()));
+            add(120, &[start, mix(start, a.case), mix(raised, a.case), mix(x.case, a.habit)]);
+            add(130, &[mix(mix(x.case, a.case), y.case), mix(x.ending, x.shape)]);
+            add(140, &[mix(mix(x.habit, y.habit), x.shape), mix(mix(a.habit, a.shape), b.habit)]);
+        }
         let (left, right) = (mix(a.word, b.word), mix(x.word, y.word));
         let pair = mix(a.word, x.word);
         add(
@@ -188,8 +206,12 @@ impl<'a> Context<'a> {
     #[inline(always)]
     fn adjust(&self, at: usize, scores: &mut [i32], head_start: i32) {
         scores[self.defaults[at] as usize] += head_start;
-        if self.pieces.all[at].before > Spacing::Space {
+        let before = self.pieces.all[at].before;
+        if before > Spacing::Space {
             scores[Boundary::None as usize] = i32::MIN / 2;
+        }
+        if before == Spacing::Dash && self.defaults[at] != Boundary::Sentence {
+            scores[Boundary::Sentence as usize] = i32::MIN / 2;
         }
     }
 }
@@ -231,10 +253,16 @@ fn learn(context: &Context, truth: &[Boundary], seed: u64, watch: &Watch) -> Res
     let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
     let (mut features, mut scores) = (Vec::new(), Vec::new());
     watch.expect(EPOCHS * gaps.len());
-    for _ in 0..EPOCHS {
+    // Most gaps are plain spaces. One that is right by twice the margin sits out some epochs.
+    let mut rests_until = vec![0; all.len()];
+    for epoch in 0..EPOCHS {
         gaps.shuffle(&mut rng);
         for &at in &gaps {
             watch.advance(1)?;
+            if epoch < rests_until[at] {
+                model.tick();
+                continue;
+            }
             context.features(at, &mut features);
             model.score(&features, &mut scores);
             context.adjust(at, &mut scores, HEAD_START);
@@ -243,6 +271,10 @@ fn learn(context: &Context, truth: &[Boundary], seed: u64, watch: &Watch) -> Res
             let guess = best(&scores);
             if guess != right {
                 model.update(&features, right, guess);
+            }
+            scores[right] -= MARGIN;
+            if best(&scores) == right {
+                rests_until[at] = epoch + 1 + REST;
             }
             model.tick();
         }
@@ -256,25 +288,20 @@ impl BoundaryModel {
         corpus: &Corpus,
         pieces: &Pieces,
         truth: &[Boundary],
-        unspaced: Vec<u16>,
-        spelling: &Spelling,
+        cut: Cut,
         seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let habits = habits(corpus, spelling);
+        let habits = habits(corpus, cut.spelling);
+        let unspaced = cut.unspaced.unwrap_or_default().to_vec();
         // Each view has weights of its own, so that the caseless one costs ordinary text nothing.
         let learn = |caseless: bool| {
             let caseless = vec![caseless; truth.len()];
-            learn(&Context::new(pieces, &caseless, &habits, spelling), truth, seed, watch)
+            learn(&Context::new(pieces, &caseless, &habits, cut), truth, seed, watch)
         };
         let (weights, caseless) =
             parallel::join(|| learn(false), || case::matters(pieces).then(|| learn(true)));
         Ok(Self { unspaced, habits, weights: weights?, caseless_weights: caseless.transpose()? })
-    }
-
-    /// For each piece, whether to decide without looking at case.
-    pub fn caseless(&self, pieces: &Pieces) -> Option<Vec<bool>> {
-        self.caseless_weights.as_ref().map(|_| case::caseless(pieces))
     }
 
     /// The boundary before each piece, with line breaks read as spaces.
@@ -282,12 +309,11 @@ impl BoundaryModel {
         &self,
         pieces: &Pieces,
         caseless: &[bool],
-        spelling: &Spelling,
+        cut: Cut,
         watch: &Watch,
     ) -> Result<Vec<Boundary>> {
         const BLOCK: usize = 1 << 14;
-        let (context, count) =
-            (Context::new(pieces, caseless, &self.habits, spelling), caseless.len());
+        let (context, count) = (Context::new(pieces, caseless, &self.habits, cut), caseless.len());
         let views = [&self.weights, self.caseless_weights.as_ref().unwrap_or(&self.weights)];
         let views = views.map(|view| (view, (HEAD_START as f32 / view.unit()).min(1e6) as i32));
         watch.expect(count);

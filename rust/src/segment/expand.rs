@@ -67,7 +67,10 @@ fn context_features(window: Window, spelling: &Spelling) -> Vec<u64> {
         // Words in capitals only are read as if in small letters.
         let text = &window[at];
         let keeps_case = spelling.literal || text.contains(char::is_lowercase);
-        if keeps_case { Look::new(text, spelling) } else { Look::caseless(text, spelling) }
+        Look::new(
+            &if keeps_case { text.clone() } else { spelling.lowercase(text).into() },
+            spelling,
+        )
     });
     let before = WordType::new(&window[1], spelling, None);
     let [short, long] = [1, 3].map(|count| hash_text(before.suffix(count)));

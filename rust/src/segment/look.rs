@@ -31,12 +31,16 @@ pub struct Look {
     pub word: u64,
     /// The word itself if it is punctuation, and otherwise its case and rough length.
     pub shape: u64,
+    /// As `shape`, without the length.
+    pub case: u64,
     pub ending: u64,
     /// How the treebank mostly uses the word, or 0.
     pub habit: u64,
     /// Whether it is one letter of a script without spaces, where longer contexts are needed.
     pub is_letter: bool,
     pub may_start: bool,
+    /// Whether it has a capital here, and a small letter somewhere in the treebank.
+    pub is_raised: bool,
 }
 
 impl Look {
@@ -48,15 +52,12 @@ impl Look {
         Self {
             word: word.hash,
             shape: if is_word { mix(word.shape.into(), length.min(5) as u64) } else { word.hash },
+            case: if is_word { word.shape.into() } else { word.hash },
+            is_raised: false,
             ending: hash_text(word.suffix(2)),
             habit: 0,
             may_start: !text.starts_with(char::is_lowercase),
             is_letter: length <= 3 && word.key.starts_with(char::is_alphabetic),
         }
-    }
-
-    /// For text in one case, where any word may start a sentence.
-    pub fn caseless(text: &str, spelling: &Spelling) -> Self {
-        Self { may_start: true, ..Self::new(&spelling.lowercase(text), spelling) }
     }
 }

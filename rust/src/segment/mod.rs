@@ -91,18 +91,17 @@ impl Segmenter {
     pub fn train(corpus: &Corpus, writing: &Writing, seed: u64, watch: &Watch) -> Result<Self> {
         let gold = GoldText::new(corpus, writing)?;
         let (spelling, unspaced) = (gold.spelling(), boundaries::unspaced_scripts(&gold));
-        let cut = |vocabulary| {
-            let cut = Cut { unspaced: Some(&unspaced), spelling: &spelling, vocabulary };
-            Pieces::new(&gold.text, cut, watch)
-        };
         let nothing = Vocabulary::default();
-        let vocabulary = Vocabulary::of(&cut(&nothing)?, &spelling);
-        let pieces = cut(&vocabulary)?;
+        let cut = Cut { unspaced: Some(&unspaced), spelling: &spelling, vocabulary: &nothing };
+        // What counts as a domain depends on the words, which a first cut finds.
+        let vocabulary = Vocabulary::of(&Pieces::new(&gold.text, cut, watch)?, &spelling);
+        let cut = Cut { vocabulary: &vocabulary, ..cut };
+        let pieces = Pieces::new(&gold.text, cut, watch)?;
         let expander =
             Expander::train(corpus, &gold, &gold.groups(&pieces), &spelling, seed, watch)?;
         let learn = || {
             let truth = gold.boundaries(&pieces);
-            BoundaryModel::train(corpus, &pieces, &truth, unspaced, &spelling, seed, watch)
+            BoundaryModel::train(corpus, &pieces, &truth, cut, seed, watch)
         };
         let boundaries = gold.records_spacing().then(learn).transpose()?;
         let mut abbreviations = Abbreviations::default();
@@ -146,7 +145,7 @@ impl Segmenter {
         } else {
             pieces
         };
-        let mut boundaries = self.boundaries(&pieces, watch)?;
+        let mut boundaries = self.boundaries(&pieces, cut, watch)?;
         if options.presegmented {
             layout::presegmented(&pieces, &mut boundaries);
         } else {
@@ -191,14 +190,20 @@ impl Segmenter {
     }
 
     /// The boundary before each piece, with line breaks read as spaces.
-    fn boundaries(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
-        let caseless = self.boundaries.as_ref().and_then(|model| model.caseless(pieces));
-        let caseless = caseless.unwrap_or_else(|| vec![false; pieces.all.len()]);
+    fn boundaries(&self, pieces: &Pieces, cut: Cut, watch: &Watch) -> Result<Vec<Boundary>> {
+        let may_ignore_case = match &self.boundaries {
+            Some(model) => model.caseless_weights.is_some(),
+            // The rules need a treebank's abbreviations to end a sentence before a small letter.
+            None => !self.vocabulary.is_empty(),
+        };
+        let caseless =
+            if may_ignore_case { case::caseless(pieces) } else { vec![false; pieces.all.len()] };
         let mut boundaries = match &self.boundaries {
-            Some(model) => model.predict(pieces, &caseless, &self.spelling, watch)?,
+            Some(model) => model.predict(pieces, &caseless, cut, watch)?,
             None => rules::boundaries(pieces, &caseless, !self.spelling.literal),
         };
         self.abbreviations.apply(pieces, &caseless, &self.spelling, &mut boundaries);
+        rules::part_addresses(pieces, &mut boundaries);
         Ok(boundaries)
     }
 

@@ -25,6 +25,8 @@ pub enum Spacing {
     Nothing,
     /// One space, which may stand inside a token.
     Space,
+    /// Nothing, beside a long dash.
+    Dash,
     Wide,
     LineBreak,
     /// A blank line, or the start of the text.
@@ -208,7 +210,7 @@ impl<'a> Pieces<'a> {
                     (at..at + 1, Spacing::Space, Spacing::Nothing)
                 }
                 '«' | '»' => continue,
-                _ => (at..at + 2, Spacing::Nothing, Spacing::Space),
+                _ => (at..at + 2, Spacing::Nothing, Spacing::Dash),
             };
             for gap in gaps {
                 if let Some(piece) = self.all.get_mut(gap).filter(|piece| piece.before == from) {

@@ -1,9 +1,9 @@
-//! Boundaries that need no training: Unicode's sentence rules.
+//! Boundaries that need no training: Unicode's sentence rules, and the ends of addresses.
 
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Boundary;
-use super::pieces::{Pieces, Spacing};
+use super::pieces::{ADDRESS, Pieces, Spacing};
 
 pub fn can_end_sentence(text: &str) -> bool {
     !text.starts_with(char::is_alphanumeric)
@@ -61,4 +61,17 @@ pub fn boundaries(pieces: &Pieces, caseless: &[bool], quotes: bool) -> Vec<Bound
         }
     }
     boundaries
+}
+
+/// Makes each address a token, unless an apostrophe or a hyphen may tie it to a word.
+pub fn part_addresses(pieces: &Pieces, boundaries: &mut [Boundary]) {
+    let addresses = Vec::from_iter(pieces.plain.iter().map(|text| text == ADDRESS));
+    for (at, pair) in (1..).zip(pieces.all.windows(2)) {
+        if boundaries[at] == Boundary::None
+            && pair.iter().any(|piece| addresses[piece.code as usize])
+            && ![at - 1, at].iter().any(|&at| matches!(pieces.text_of(at), "'" | "-"))
+        {
+            boundaries[at] = Boundary::Token;
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The words of a text and how it hyphenates them: the evidence on words that a line end breaks.
+//! The words of a text, and how it hyphenates them.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,8 @@ use crate::lexicon::{Spelling, hash_text, mix};
 #[derive(Clone, Copy)]
 pub enum Fact {
     Word(u64),
+    /// The word occurs without a capital.
+    Small(u64),
     Hyphenated(u64, u64),
     BeforeHyphen(u64),
     AfterHyphen(u64),
@@ -20,6 +22,7 @@ impl Fact {
     fn hash(self) -> u32 {
         (match self {
             Self::Word(word) => word,
+            Self::Small(word) => mix(0, word),
             Self::Hyphenated(left, right) => mix(left, right),
             Self::BeforeHyphen(word) => mix(1, word),
             Self::AfterHyphen(word) => mix(2, word),
@@ -67,9 +70,19 @@ impl Vocabulary {
             word_at(at).map(Fact::Word).map(add);
             at += 1;
         }
+        let small = pieces
+            .plain
+            .iter()
+            .zip(&words)
+            .filter(|(text, _)| text.starts_with(char::is_lowercase));
+        facts.extend(small.filter_map(|(_, &word)| Some(Fact::Small(word?).hash())));
         let mut facts = Vec::from_iter(facts);
         facts.sort_unstable();
         Self(facts)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn has(&self, fact: Fact) -> bool {
