@@ -65,16 +65,19 @@ fn is_domain(host: &str, has_path: bool, is_known: &impl Fn(&str) -> bool) -> bo
         return false;
     }
     let is_cased = has_capital || top.contains(char::is_lowercase);
-    let words = usize::from(is_known(name)) + usize::from(is_known(top));
-    let is_country = is_cased && letters(top) == 2;
-    (has_path && letters(name) > 0)
-        || labels[0].eq_ignore_ascii_case("www")
-        || (name.chars().count() > 2 - usize::from(labels.len() > 2)
-            && letters(name) > 0
-            && (words == 0 || (is_cased && !is_known(top)) || (is_country && words == 1))
-            && (is_cased
-                || name.chars().count() <= LONGEST_TOP_LEVEL
-                || !name.contains(wraps_anywhere)))
+    let is_new = match (is_known(name), is_known(top)) {
+        (false, false) => true,
+        (true, false) => is_cased,
+        // Many a country's code is a word in some language.
+        (false, true) => is_cased && letters(top) == 2,
+        (true, true) => false,
+    };
+    let length = name.chars().count();
+    let is_name = length > if labels.len() > 2 { 1 } else { 2 }
+        // Without spaces, a long run before the stop is a sentence.
+        && (is_cased || length <= LONGEST_TOP_LEVEL || !name.contains(wraps_anywhere));
+    labels[0].eq_ignore_ascii_case("www")
+        || (letters(name) > 0 && (has_path || (is_name && is_new)))
 }
 
 /// The addresses in `chunk`, which holds no spaces. `is_known` says what is an ordinary word.

@@ -101,23 +101,29 @@ impl<'a> Context<'a> {
         Self { pieces, looks, caseless, defaults, literal: spelling.literal }
     }
 
+    /// The look of a piece, with whether the gap before the piece `gap` has a space.
+    #[inline(always)]
+    fn side(&self, looks: &[Look], index: usize, gap: usize) -> Look {
+        let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
+        let look = looks[piece.code as usize];
+        let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
+        Look { word: look.word ^ u64::from(spaced), shape: look.shape ^ u64::from(spaced), ..look }
+    }
+
+    #[inline(always)]
+    fn before(&self, looks: &[Look], at: usize, by: usize) -> Look {
+        self.side(looks, at.wrapping_sub(by), at.wrapping_sub(by))
+    }
+
     /// The features of the gap before a piece.
     #[inline(always)]
     fn features(&self, at: usize, out: &mut Vec<u64>) {
         let looks = &self.looks[usize::from(self.caseless[at])];
         // Four pieces on each side, each with the gap on its far side.
-        let side = |index: usize, gap: usize| {
-            let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
-            let look = looks[piece.code as usize];
-            let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
-            Look {
-                word: look.word ^ u64::from(spaced),
-                shape: look.shape ^ u64::from(spaced),
-                ..look
-            }
-        };
-        let [a, b, c, d] = [1, 2, 3, 4].map(|by| side(at.wrapping_sub(by), at.wrapping_sub(by)));
-        let [x, y, z, zz] = [0, 1, 2, 3].map(|by| side(at + by, at + by + 1));
+        let (a, b) = (self.before(looks, at, 1), self.before(looks, at, 2));
+        let (c, d) = (self.before(looks, at, 3), self.before(looks, at, 4));
+        let (x, y) = (self.side(looks, at, at + 1), self.side(looks, at + 1, at + 2));
+        let (z, zz) = (self.side(looks, at + 2, at + 3), self.side(looks, at + 3, at + 4));
         let gap = (self.pieces.all[at].before as u64).min(Spacing::Space as u64);
         let around = mix(a.shape, x.shape);
         out.clear();

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use icu_properties::props::{EnumeratedProperty, LineBreak};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+use unicode_normalization::{IsNormalized, is_nfc_quick};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::lexicon::normal::{self, is_optional_mark, normal_characters};
@@ -23,6 +24,7 @@ pub enum Sort {
 }
 
 #[derive(Clone, Copy)]
+#[repr(align(8))]
 pub struct Character {
     pub sort: Sort,
     /// The page of Unicode that its base letter is on: a stand-in for its script.
@@ -31,10 +33,13 @@ pub struct Character {
     pub sign: u8,
     /// Whether it is its own normal form, and no vowel point.
     pub is_plain: bool,
+    /// Whether it stands apart from the character before it, in composed text too.
+    pub takes_room: bool,
+    is_invisible: bool,
 }
 
 impl Character {
-    #[inline]
+    #[inline(always)]
     pub fn of(character: char) -> Self {
         static TABLE: [OnceLock<Box<[Character; PAGE]>>; PAGES] =
             [const { OnceLock::new() }; PAGES];
@@ -49,11 +54,12 @@ impl Character {
         let mut base = None;
         decompose_canonical(character, |part| base = base.or(Some(part)));
         let base = base.unwrap_or(character);
+        let is_invisible = normal::is_invisible(base) && !base.is_alphabetic();
         let sort = match base {
             // The zero-width space, and the byte order mark.
             '\u{200b}' | '\u{feff}' => Sort::Space,
             _ if base.is_whitespace() || base.is_control() => Sort::Space,
-            _ if is_invisible(base) || is_combining_mark(base) => Sort::Mark,
+            _ if is_invisible || is_combining_mark(base) => Sort::Mark,
             _ if base.is_numeric() => Sort::Digit,
             _ if !base.is_alphabetic() => Sort::Other,
             _ if String::from_iter([base; 2]).split_word_bounds().count() > 1 => {
@@ -67,6 +73,9 @@ impl Character {
             sort,
             script: (base as usize / PAGE) as u16,
             sign: sign.filter(|sign| sign.is_ascii_punctuation()).map_or(0, |&sign| sign as u8),
+            is_invisible,
+            takes_room: sort != Sort::Mark
+                && is_nfc_quick([character].into_iter()) != IsNormalized::Maybe,
             is_plain: normal == [character] && !is_optional_mark(character),
         }
     }
@@ -75,7 +84,7 @@ impl Character {
 /// Soft hyphens, joiners, direction marks and the like, which belong to a neighbour.
 #[inline]
 pub fn is_invisible(character: char) -> bool {
-    normal::is_invisible(character) && !character.is_alphabetic()
+    !character.is_ascii() && Character::of(character).is_invisible
 }
 
 pub fn is_line_break(character: char) -> bool {

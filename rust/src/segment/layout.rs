@@ -1,10 +1,9 @@
 //! What line breaks say about sentences.
 
-use super::characters::{Character, Sort, is_line_break};
+use super::characters::{Character, is_line_break};
 use super::pieces::{Pieces, Spacing};
 use super::unwrap::Unwrapped;
 use super::{Boundary, lists};
-use crate::lexicon::composed;
 
 /// Where more than this share of the line breaks end a sentence, all of them do.
 pub const MOST: f64 = 0.6;
@@ -30,7 +29,7 @@ pub fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
     }
-    composed(text).chars().filter(|&c| Character::of(c).sort != Sort::Mark).count()
+    text.chars().filter(|&character| Character::of(character).takes_room).count()
 }
 
 /// Makes each line one sentence.
@@ -95,9 +94,14 @@ fn end_short_lines(
     let (mut widest, mut written_lines) = (0, 0);
     // A line that broken words have joined ends as the last of its parts does.
     let last_width = |line: &Line| {
-        let written = &text.written[text.source(pieces.span(line))];
+        let span = pieces.span(line);
+        let written = &text.written[text.source(span.clone())];
+        let is_joined = written.len() > span.len();
         let mut last = 0;
-        for part in written.split(is_line_break).filter(|part| !part.is_empty()) {
+        for part in written
+            .splitn(if is_joined { usize::MAX } else { 1 }, is_line_break)
+            .filter(|part| !part.is_empty())
+        {
             last = width(part);
             (widest, written_lines) = (widest.max(last), written_lines + 1);
         }

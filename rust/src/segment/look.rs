@@ -10,6 +10,8 @@ use crate::lexicon::{Spelling, WordType, composed, hash_text, mix};
 pub fn plain<'a>(text: &'a str, spelling: &Spelling) -> Cow<'a, str> {
     if spelling.literal {
         spelling.as_written(text)
+    } else if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        text.into()
     } else if text.chars().all(|character| Character::of(character).is_plain) {
         composed(text)
     } else {

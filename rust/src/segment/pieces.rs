@@ -90,10 +90,15 @@ impl Cut<'_> {
     #[inline]
     fn length(&self, text: &str) -> usize {
         let literal = self.spelling.literal;
+        if self.unspaced.is_none_or(|scripts| !scripts.contains(&0))
+            && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+        {
+            return text.len();
+        }
         match (if literal { 0 } else { repeated_sign(text) }, self.unspaced) {
             (length @ 1.., _) => length,
             (_, Some(unspaced)) => run_length(text, unspaced, literal),
-            _ if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => text.len(),
+            _ if is_one_word(text) => text.len(),
             _ => text.split_word_bounds().next().map_or(text.len(), str::len),
         }
     }
@@ -124,7 +129,8 @@ impl<'a> Pieces<'a> {
         let mut end = 0;
         while let Some(skipped) = text[end..].find(|c| !is_space(c)) {
             let start = end + skipped;
-            end = text[start..].find(is_space).map_or(text.len(), |length| start + length);
+            end = start + text[start..].bytes().take_while(u8::is_ascii_graphic).count();
+            end = text[end..].find(is_space).map_or(text.len(), |length| end + length);
             // Invisible marks with no neighbour to join count as spacing.
             if !text[start..end].chars().all(is_invisible) {
                 let spacing = |last: &Piece| Spacing::of(&text[last.end as usize..start]);
@@ -157,7 +163,7 @@ impl<'a> Pieces<'a> {
             let address = addresses.next_if(|address| address.start <= from);
             let limit = addresses.peek().map_or(chunk.len(), |next| next.start);
             let mut end = address.as_ref().map_or(limit.min(from + length), |address| address.end);
-            if !is_ascii {
+            if !is_ascii && end < chunk.len() {
                 end =
                     at + piece_end(&chunk[at..], end.max(from + first_length(&chunk[from..])) - at);
             }
@@ -236,6 +242,17 @@ impl<'a> Pieces<'a> {
     }
 }
 
+/// A quick answer for most of what Unicode's word rules leave whole.
+#[inline]
+fn is_one_word(text: &str) -> bool {
+    text.char_indices().all(|(at, character)| match Character::of(character).sort {
+        // Katakana, which parts from other letters, comes later.
+        Sort::Letter => character < '\u{3000}',
+        Sort::Mark => at > 0,
+        _ => character.is_ascii_digit(),
+    })
+}
+
 #[inline]
 fn first_length(text: &str) -> usize {
     text.chars().next().map_or(0, char::len_utf8)
@@ -277,21 +294,25 @@ fn piece_end(text: &str, mut end: usize) -> usize {
     end
 }
 
-#[inline]
-fn run_length(text: &str, unspaced: &[u16], literal: bool) -> usize {
-    let sort_of = |character| match Character::of(character) {
+#[inline(always)]
+fn sort_in_run(character: char, unspaced: &[u16], literal: bool) -> Sort {
+    match Character::of(character) {
         // One of the apostrophes counts as a letter in Unicode.
         Character { sign: 1.., .. } if !literal => Sort::Other,
         Character { sort: Sort::Letter, script, .. } if unspaced.contains(&script) => {
             Sort::UnspacedLetter
         }
         other => other.sort,
-    };
+    }
+}
+
+#[inline]
+fn run_length(text: &str, unspaced: &[u16], literal: bool) -> usize {
     let mut characters = text.char_indices();
-    let first = characters.next().map(|(_, character)| sort_of(character));
+    let first = characters.next().map(|(_, character)| sort_in_run(character, unspaced, literal));
     let run = first.filter(|sort| matches!(sort, Sort::Letter | Sort::Digit));
     let ends_run = |&(_, next): &(usize, char)| {
-        let sort = sort_of(next);
+        let sort = sort_in_run(next, unspaced, literal);
         Some(sort) != run && sort != Sort::Mark
     };
     characters.find(ends_run).map_or(text.len(), |(at, _)| at)
