@@ -153,6 +153,13 @@ def test_learns_a_script_without_spaces(tmp_path):
     assert words(segment_text(text, trained(tmp_path, unspaced(200, 1)[1]))) == expected
 
 
+def test_learns_tokens_that_hold_a_space_between_words(tmp_path):
+    rare = [("Il", None, True), ("voit", None, True), ("t ex", None, True), ("train", None, True)]
+    sentences = [*sample(2000), *[[*rare, (".", None, True)]] * 4]
+    found = words(segment_text("Il voit t ex train.", trained(tmp_path, conllu(sentences))))
+    assert found == [["Il", "voit", "t ex", "train", "."]]
+
+
 def test_spacing_can_come_from_the_text_comment(tmp_path):
     text = "".join(
         f"# text = {''.join(token + ' ' * spaced for token, _, spaced in sentence)}\n"

@@ -1,7 +1,7 @@
 //! The learned choice at each gap between pieces: no boundary, a token's, or a sentence's.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use rand::seq::SliceRandom;
@@ -32,6 +32,9 @@ const MODEL_BYTES: usize = 2 << 20;
 /// A script counts as written without spaces if more of its letter pairs straddle a boundary.
 const UNSPACED_SHARE: f64 = 0.08;
 
+/// Plain gaps need no model if at most this share of them is anything but a token's boundary.
+const EXCEPTIONS_SHARE: f64 = 0.005;
+
 /// For each common word, the hash of its usual UPOS and of whether it usually has a capital.
 type Habits = HashMap<u64, u64>;
 
@@ -55,6 +58,9 @@ fn habits(corpus: &Corpus, spelling: &Spelling) -> Habits {
     counts.into_iter().filter_map(usual).collect()
 }
 
+/// The words after which the treebank has a plain gap that is not a token's boundary.
+type Exceptions = foldhash::HashSet<u64>;
+
 struct Context<'a> {
     pieces: &'a Pieces<'a>,
     /// For each distinct string, with its case and without.
@@ -73,21 +79,20 @@ impl<'a> Context<'a> {
         habits: &Habits,
         Cut { spelling, vocabulary, .. }: Cut,
     ) -> Self {
-        let with_habit = |text: &str, look: Look| Look {
+        let with_habit = |look: Look| Look {
             habit: *habits.get(&look.word).unwrap_or(&0),
-            is_raised: text.starts_with(char::is_uppercase)
-                && vocabulary.has(Fact::Small(look.word)),
+            is_raised: look.has_capital && vocabulary.has(Fact::Small(look.word)),
             ..look
         };
         let looks = parallel::map(pieces.plain.chunks(4096), |texts| {
-            texts.iter().map(|text| with_habit(text, Look::new(text, spelling))).collect::<Vec<_>>()
+            texts.iter().map(|text| with_habit(Look::new(text, spelling))).collect::<Vec<_>>()
         });
         let mut looks = [looks.concat(), Vec::new()];
         if caseless.contains(&true) {
             let without_case = |(text, &look): (&Cow<str>, &Look)| {
                 let text = Some(text).filter(|text| text.contains(char::is_uppercase));
                 let lower = text.map(|text| spelling.lowercase(text));
-                let look = lower.map_or(look, |text| with_habit(&text, Look::new(&text, spelling)));
+                let look = lower.map_or(look, |text| with_habit(Look::new(&text, spelling)));
                 Look { may_start: true, ..look }
             };
             looks[1] = pieces.plain.iter().zip(&looks[0]).map(without_case).collect();
@@ -99,6 +104,34 @@ impl<'a> Context<'a> {
             }
         }
         Self { pieces, looks, caseless, defaults, literal: spelling.literal }
+    }
+
+    /// The word before the gap, if that is a mere space between words, the second without a capital.
+    #[inline(always)]
+    fn before_plain_gap(&self, at: usize) -> Option<u64> {
+        let all = &self.pieces.all;
+        if all[at].before < Spacing::Space || self.caseless[at] {
+            return None;
+        }
+        let look = |at: usize| Some(&self.looks[0][all.get(at)?.code as usize]);
+        let (a, x) = (look(at.wrapping_sub(1))?, look(at)?);
+        (a.is_alphabetic && x.is_alphabetic && !x.has_capital).then_some(a.word)
+    }
+
+    /// Whether the gap is a token's boundary for sure. That spares the model half of its work.
+    #[inline(always)]
+    fn is_settled(&self, at: usize, exceptions: Option<&Exceptions>) -> bool {
+        exceptions.is_some_and(|words| {
+            self.before_plain_gap(at).is_some_and(|word| !words.contains(&word))
+        })
+    }
+
+    fn exceptions(&self, truth: &[Boundary]) -> Option<Exceptions> {
+        let plain =
+            || (0..truth.len()).filter_map(|at| Some((self.before_plain_gap(at)?, truth[at])));
+        let odd = || plain().filter(|&(_, truth)| truth != Boundary::Token);
+        let are_rare = odd().count() as f64 <= EXCEPTIONS_SHARE * plain().count() as f64;
+        are_rare.then(|| odd().map(|(word, _)| word).collect())
     }
 
     /// The look of a piece, with whether the gap before the piece `gap` has a space.
@@ -230,6 +263,8 @@ pub struct BoundaryModel {
     pub weights: Weights,
     /// For text in one case, if the treebank's script has two.
     pub caseless_weights: Option<Weights>,
+    /// `None` if the model must judge every gap.
+    pub exceptions: Option<BTreeSet<u64>>,
 }
 
 /// The scripts whose letters often meet at a token boundary.
@@ -252,14 +287,22 @@ pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
 }
 
 /// `truth` is the boundary before each piece.
-fn learn(context: &Context, truth: &[Boundary], seed: u64, watch: &Watch) -> Result<Weights> {
+fn learn(
+    context: &Context,
+    truth: &[Boundary],
+    exceptions: Option<&Exceptions>,
+    seed: u64,
+    watch: &Watch,
+) -> Result<Weights> {
     let all = &context.pieces.all;
     let mut gaps =
-        Vec::from_iter((0..all.len()).filter(|&at| all[at].before != Spacing::Paragraph));
+        Vec::from_iter((0..all.len()).filter(|&at| {
+            all[at].before != Spacing::Paragraph && !context.is_settled(at, exceptions)
+        }));
     let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
     let (mut features, mut scores) = (Vec::new(), Vec::new());
     watch.expect(EPOCHS * gaps.len());
-    // Most gaps are plain spaces. One that is right by twice the margin sits out some epochs.
+    // Most gaps are easy. One that is right by twice the margin sits out some epochs.
     let mut rests_until = vec![0; all.len()];
     for epoch in 0..EPOCHS {
         gaps.shuffle(&mut rng);
@@ -300,14 +343,18 @@ impl BoundaryModel {
     ) -> Result<Self> {
         let habits = habits(corpus, cut.spelling);
         let unspaced = cut.unspaced.unwrap_or_default().to_vec();
+        let [cased, caseless] = [false, true].map(|caseless| vec![caseless; truth.len()]);
+        let context = Context::new(pieces, &cased, &habits, cut);
+        let exceptions = context.exceptions(truth);
         // Each view has weights of its own, so that the caseless one costs ordinary text nothing.
-        let learn = |caseless: bool| {
-            let caseless = vec![caseless; truth.len()];
-            learn(&Context::new(pieces, &caseless, &habits, cut), truth, seed, watch)
-        };
-        let (weights, caseless) =
-            parallel::join(|| learn(false), || case::matters(pieces).then(|| learn(true)));
-        Ok(Self { unspaced, habits, weights: weights?, caseless_weights: caseless.transpose()? })
+        let learn = |context: &Context| learn(context, truth, exceptions.as_ref(), seed, watch);
+        let (weights, caseless) = parallel::join(
+            || learn(&context),
+            || case::matters(pieces).then(|| learn(&Context::new(pieces, &caseless, &habits, cut))),
+        );
+        let exceptions = exceptions.map(BTreeSet::from_iter);
+        let (weights, caseless_weights) = (weights?, caseless.transpose()?);
+        Ok(Self { unspaced, habits, weights, caseless_weights, exceptions })
     }
 
     /// The boundary before each piece, with line breaks read as spaces.
@@ -322,6 +369,7 @@ impl BoundaryModel {
         let (context, count) = (Context::new(pieces, caseless, &self.habits, cut), caseless.len());
         let views = [&self.weights, self.caseless_weights.as_ref().unwrap_or(&self.weights)];
         let views = views.map(|view| (view, (HEAD_START as f32 / view.unit()).min(1e6) as i32));
+        let exceptions = self.exceptions.as_ref().map(|words| words.iter().copied().collect());
         watch.expect(count);
         let blocks = parallel::map((0..count).step_by(BLOCK), |first| {
             let (block, mut features) = (first..count.min(first + BLOCK), Vec::new());
@@ -329,6 +377,10 @@ impl BoundaryModel {
             let (mut chosen, mut scores) = (Vec::with_capacity(block.len()), Vec::new());
             vectorized!({
                 for at in block {
+                    if context.is_settled(at, exceptions.as_ref()) {
+                        chosen.push(Boundary::Token);
+                        continue;
+                    }
                     let (weights, head_start) = views[usize::from(caseless[at])];
                     context.features(at, &mut features);
                     weights.score(&features, &mut scores);

@@ -41,6 +41,9 @@ pub struct Look {
     /// Whether it is one letter of a script without spaces, where longer contexts are needed.
     pub is_letter: bool,
     pub may_start: bool,
+    /// Whether it starts with a letter, and whether that is a capital.
+    pub is_alphabetic: bool,
+    pub has_capital: bool,
     /// Whether it has a capital here, and a small letter somewhere in the treebank.
     pub is_raised: bool,
 }
@@ -50,7 +53,8 @@ impl Look {
     pub fn new(text: &str, spelling: &Spelling) -> Self {
         let word = WordType::new(text, spelling, None);
         let length = word.key.chars().take(6).count();
-        let is_word = word.key.starts_with(char::is_alphanumeric);
+        let is_alphabetic = word.key.starts_with(char::is_alphabetic);
+        let is_word = is_alphabetic || word.key.starts_with(char::is_numeric);
         Self {
             word: word.hash,
             shape: if is_word { mix(word.shape.into(), length.min(5) as u64) } else { word.hash },
@@ -59,7 +63,9 @@ impl Look {
             ending: hash_text(word.suffix(2)),
             habit: 0,
             may_start: !text.starts_with(char::is_lowercase),
-            is_letter: length <= 3 && word.key.starts_with(char::is_alphabetic),
+            is_letter: length <= 3 && is_alphabetic,
+            is_alphabetic,
+            has_capital: text.starts_with(char::is_uppercase),
         }
     }
 }

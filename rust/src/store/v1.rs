@@ -99,9 +99,14 @@ struct Expander {
 pub fn segmenter(bytes: &[u8], spelling: Spelling) -> Result<segment::Segmenter> {
     ensure!(spelling.literal, "a segmenter of format 1 needs a literal spelling");
     let old: Segmenter = codec::from_bytes(bytes)?;
-    let boundaries = old.boundaries.map(|BoundaryModel { unspaced, habits, weights }| {
-        segment::BoundaryModel { unspaced, habits, weights, caseless_weights: None }
-    });
+    let boundaries =
+        old.boundaries.map(|BoundaryModel { unspaced, habits, weights }| segment::BoundaryModel {
+            unspaced,
+            habits,
+            weights,
+            caseless_weights: None,
+            exceptions: None,
+        });
     let expander = old.expander.map(|Expander { dictionary, rewriter, context }| {
         segment::Expander { dictionary, rewriter, context, clitics: Default::default() }
     });
