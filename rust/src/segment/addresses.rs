@@ -9,8 +9,12 @@ const LONGEST_HOST: usize = 254;
 const LONGEST_TOP_LEVEL: usize = 6;
 
 fn sign(character: char) -> u8 {
-    // A long dash ends an address, where a hyphen would not.
-    if matches!(character, '—' | '―' | '…') { 0 } else { Character::of(character).sign }
+    // These end an address, where their plain equals would not.
+    if matches!(character, '—' | '―' | '…' | '，' | '；' | '！' | '（' | '）') {
+        0
+    } else {
+        Character::of(character).sign
+    }
 }
 
 fn is_word(character: char) -> bool {
@@ -42,9 +46,6 @@ fn extent(text: &str, signs: &[u8], most: usize) -> usize {
 /// The length of the port, path or query that `text` starts with.
 fn path_length(text: &str) -> usize {
     let mut end = extent(text, b"/.-_~%?#=&+:;,@!$*()", usize::MAX);
-    // Wide commas and the like belong to the sentence.
-    let is_wide = |c: char| !c.is_ascii() && b",;!()".contains(&sign(c));
-    end = text[..end].find(is_wide).unwrap_or(end);
     if text[end..].starts_with(')') && text[..end].rfind('(') > text[..end].rfind(')') {
         end += 1;
     }
