@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from depboot._native import Lemmatizer, Spelling, Tagger, migrate_neural_parser
+from depboot._native import Lemmatizer, Spelling, Tagger, migrate_neural_parser, migrate_segmenter
 from depboot.errors import DepbootError
 from depboot.parsers.archive import Entry, Parts
 
@@ -12,21 +12,21 @@ _PARTS = {
     "Tagger": "tagger/1",
     "LabelGuesser": "label-guesser/1",
     "Lemmatizer": "lemmatizer/1",
-    "Segmenter": "segmenter/1",
     "WordClasses": "classes/1",
 }
 
 
 def migrate(old: Entry, parts: Parts) -> Entry:
     parser = _parser(old, parts)
+    spelling = _first_spelling(parser)
     return {
         "about": old["about"],
         "parser": parser,
         "lemmatizer": _part(old, "lemmatizer"),
-        "segmenter": _part(old, "segmenter"),
+        "segmenter": _segmenter(old, parts, parts.get(spelling, Spelling)),
         "confidence": old.get("confidence"),
         "learned": "",
-        "spelling": _first_spelling(parser),
+        "spelling": spelling,
         "style": None,
     }
 
@@ -45,6 +45,15 @@ def _made(part: Any, parts: Parts) -> Entry | None:
 
 def _part(old: Entry, role: str) -> Entry | None:
     return {"part": _PARTS[old[role]["type"]], "file": old[role]["file"]} if role in old else None
+
+
+def _segmenter(old: Entry, parts: Parts, spelling: Spelling) -> Entry | None:
+    if "segmenter" not in old:
+        return None
+    try:
+        return _made(migrate_segmenter(parts.files[old["segmenter"]["file"]], spelling), parts)
+    except DepbootError as error:
+        raise ValueError(f"its segmenter cannot be read: {error}") from error
 
 
 def _parser(old: Entry, parts: Parts) -> Entry:

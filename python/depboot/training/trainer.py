@@ -115,8 +115,11 @@ class Trainer:
             parser = on_all.fit(replace(again, title="Learning the held-out trees"))
         learned = np.unique(fingerprints(split.whole)).astype("<u8").tobytes()
         model = self.model(parser, split.whole, raw)
+        segmenter = self.segmenter()
+        if raw:
+            segmenter = segmenter.with_abbreviations(self.runner.unseen_job(), raw)
         return replace(
-            model, segmenter=self.segmenter(), confidence=confidence, about=about, learned=learned
+            model, segmenter=segmenter, confidence=confidence, about=about, learned=learned
         )
 
     def model(self, parser: Parser, trees: Treebank, raw: Corpus | None) -> Model:

@@ -1,6 +1,7 @@
 //! The learned choice at each gap between pieces: no boundary, a token's, or a sentence's.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use rand::seq::SliceRandom;
@@ -9,68 +10,46 @@ use serde::{Deserialize, Serialize};
 use super::Boundary;
 use super::characters::{Character, Sort};
 use super::gold::GoldText;
+use super::look::{Look, plain};
 use super::pieces::{Cut, Pieces, Spacing};
-use super::rules;
+use super::vocabulary::Fact;
+use super::{case, rules};
 use crate::codec;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::learn::{Perceptron, Scorer, Weights, best, seeded};
-use crate::lexicon::{WordType, composed, hash_text, mix};
+use crate::lexicon::{Spelling, composed, hash_text, mix};
 use crate::parallel;
 use crate::simd::vectorized;
 use crate::watch::Watch;
 
 const CHOICES: [Boundary; 3] = [Boundary::Token, Boundary::None, Boundary::Sentence];
 const EPOCHS: usize = 10;
-const MARGIN: i32 = 40;
+const REST: usize = 2;
+const MARGIN: i32 = 100;
 const HEAD_START: i32 = 40;
 const MODEL_BYTES: usize = 2 << 20;
 /// A script counts as written without spaces if more of its letter pairs straddle a boundary.
 const UNSPACED_SHARE: f64 = 0.08;
 
-/// What the features know of a distinct string.
-#[derive(Clone, Copy, Default)]
-pub struct Look {
-    pub word: u64,
-    /// The word itself if it is punctuation, and otherwise its case and rough length.
-    pub shape: u64,
-    pub ending: u64,
-    /// Its entry in the [`Habits`], or 0.
-    habit: u64,
-    /// Whether it is one letter of a script without spaces, where longer contexts are needed.
-    is_letter: bool,
-    may_start: bool,
-}
-
-impl Look {
-    pub fn new(text: &str) -> Self {
-        let word = WordType::plain(text);
-        let length = word.key.chars().take(6).count();
-        let is_word = word.key.starts_with(char::is_alphanumeric);
-        Self {
-            word: word.hash,
-            shape: if is_word { mix(word.shape.into(), length.min(5) as u64) } else { word.hash },
-            ending: hash_text(word.suffix(2)),
-            habit: 0,
-            may_start: !text.starts_with(char::is_lowercase),
-            is_letter: length <= 3 && word.key.starts_with(char::is_alphabetic),
-        }
-    }
-}
+/// Plain gaps need no model if at most this share of them is anything but a token's boundary.
+const EXCEPTIONS_SHARE: f64 = 0.005;
 
 /// For each common word, the hash of its usual UPOS and of whether it usually has a capital.
 type Habits = HashMap<u64, u64>;
 
-fn habits(corpus: &Corpus) -> Habits {
+fn habits(corpus: &Corpus, spelling: &Spelling) -> Habits {
     // Rarer words are left out, so that training also meets words without an entry.
     const COMMON: usize = 3;
     let mut counts: BTreeMap<u64, BTreeMap<u64, usize>> = BTreeMap::new();
+    let hash = |form: &String| Look::new(&plain(form, spelling), spelling).word;
+    let words = Vec::from_iter(corpus.form().values.iter().map(hash));
     for row in corpus.sentences().flat_map(|rows| rows.skip(1)) {
-        let word = &corpus.types()[corpus.form().codes[row] as usize];
+        let word = words[corpus.form().codes[row] as usize];
         let capital =
             corpus.form().get(row).is_some_and(|form| form.starts_with(char::is_uppercase));
         let habit = mix(corpus.upos.get(row).map_or(0, hash_text), capital.into());
-        *counts.entry(word.hash).or_default().entry(habit).or_default() += 1;
+        *counts.entry(word).or_default().entry(habit).or_default() += 1;
     }
     let usual = |(word, counts): (u64, BTreeMap<u64, usize>)| {
         let (habit, count) = counts.into_iter().max_by_key(|&(_, count)| count)?;
@@ -79,44 +58,105 @@ fn habits(corpus: &Corpus) -> Habits {
     counts.into_iter().filter_map(usual).collect()
 }
 
+/// The words after which the treebank has a plain gap that is not a token's boundary.
+type Exceptions = foldhash::HashSet<u64>;
+
 struct Context<'a> {
     pieces: &'a Pieces<'a>,
-    looks: Vec<Look>,
+    /// For each distinct string, with its case and without.
+    looks: [Vec<Look>; 2],
+    caseless: &'a [bool],
     /// What the rules would do.
     defaults: Vec<Boundary>,
+    /// Whether to give only the features of format 1.
+    literal: bool,
 }
 
 impl<'a> Context<'a> {
-    fn new(pieces: &'a Pieces<'a>, habits: &Habits) -> Self {
-        let with_habit = |look: Look| Look { habit: *habits.get(&look.word).unwrap_or(&0), ..look };
-        let looks = parallel::map(pieces.strings.values.chunks(4096), |texts| {
-            texts.iter().map(|text| with_habit(Look::new(text))).collect::<Vec<_>>()
+    fn new(
+        pieces: &'a Pieces<'a>,
+        caseless: &'a [bool],
+        habits: &Habits,
+        Cut { spelling, vocabulary, .. }: Cut,
+    ) -> Self {
+        let with_habit = |look: Look| Look {
+            habit: *habits.get(&look.word).unwrap_or(&0),
+            is_raised: look.has_capital && vocabulary.has(Fact::Small(look.word)),
+            ..look
+        };
+        let looks = parallel::map(pieces.plain.chunks(4096), |texts| {
+            texts.iter().map(|text| with_habit(Look::new(text, spelling))).collect::<Vec<_>>()
         });
-        let mut defaults = rules::boundaries(pieces);
+        let mut looks = [looks.concat(), Vec::new()];
+        if caseless.contains(&true) {
+            let without_case = |(text, &look): (&Cow<str>, &Look)| {
+                let text = Some(text).filter(|text| text.contains(char::is_uppercase));
+                let lower = text.map(|text| spelling.lowercase(text));
+                let look = lower.map_or(look, |text| with_habit(Look::new(&text, spelling)));
+                Look { may_start: true, ..look }
+            };
+            looks[1] = pieces.plain.iter().zip(&looks[0]).map(without_case).collect();
+        }
+        let mut defaults = rules::boundaries(pieces, caseless, !spelling.literal);
         for (default, piece) in defaults.iter_mut().zip(&pieces.all) {
             if piece.before == Spacing::Address {
                 *default = Boundary::None;
             }
         }
-        Self { pieces, looks: looks.concat(), defaults }
+        Self { pieces, looks, caseless, defaults, literal: spelling.literal }
+    }
+
+    /// The word before the gap, if that is a mere space between words, the second without a capital.
+    #[inline(always)]
+    fn before_plain_gap(&self, at: usize) -> Option<u64> {
+        let all = &self.pieces.all;
+        if all[at].before < Spacing::Space || self.caseless[at] {
+            return None;
+        }
+        let look = |at: usize| Some(&self.looks[0][all.get(at)?.code as usize]);
+        let (a, x) = (look(at.wrapping_sub(1))?, look(at)?);
+        (a.is_alphabetic && x.is_alphabetic && !x.has_capital).then_some(a.word)
+    }
+
+    /// Whether the gap is a token's boundary for sure. That spares the model half of its work.
+    #[inline(always)]
+    fn is_settled(&self, at: usize, exceptions: Option<&Exceptions>) -> bool {
+        exceptions.is_some_and(|words| {
+            self.before_plain_gap(at).is_some_and(|word| !words.contains(&word))
+        })
+    }
+
+    fn exceptions(&self, truth: &[Boundary]) -> Option<Exceptions> {
+        let plain =
+            || (0..truth.len()).filter_map(|at| Some((self.before_plain_gap(at)?, truth[at])));
+        let odd = || plain().filter(|&(_, truth)| truth != Boundary::Token);
+        let are_rare = odd().count() as f64 <= EXCEPTIONS_SHARE * plain().count() as f64;
+        are_rare.then(|| odd().map(|(word, _)| word).collect())
+    }
+
+    /// The look of a piece, with whether the gap before the piece `gap` has a space.
+    #[inline(always)]
+    fn side(&self, looks: &[Look], index: usize, gap: usize) -> Look {
+        let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
+        let look = looks[piece.code as usize];
+        let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
+        Look { word: look.word ^ u64::from(spaced), shape: look.shape ^ u64::from(spaced), ..look }
+    }
+
+    #[inline(always)]
+    fn before(&self, looks: &[Look], at: usize, by: usize) -> Look {
+        self.side(looks, at.wrapping_sub(by), at.wrapping_sub(by))
     }
 
     /// The features of the gap before a piece.
     #[inline(always)]
     fn features(&self, at: usize, out: &mut Vec<u64>) {
+        let looks = &self.looks[usize::from(self.caseless[at])];
         // Four pieces on each side, each with the gap on its far side.
-        let side = |index: usize, gap: usize| {
-            let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
-            let look = self.looks[piece.code as usize];
-            let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
-            Look {
-                word: look.word ^ u64::from(spaced),
-                shape: look.shape ^ u64::from(spaced),
-                ..look
-            }
-        };
-        let [a, b, c, d] = [1, 2, 3, 4].map(|by| side(at.wrapping_sub(by), at.wrapping_sub(by)));
-        let [x, y, z, zz] = [0, 1, 2, 3].map(|by| side(at + by, at + by + 1));
+        let (a, b) = (self.before(looks, at, 1), self.before(looks, at, 2));
+        let (c, d) = (self.before(looks, at, 3), self.before(looks, at, 4));
+        let (x, y) = (self.side(looks, at, at + 1), self.side(looks, at + 1, at + 2));
+        let (z, zz) = (self.side(looks, at + 2, at + 3), self.side(looks, at + 3, at + 4));
         let gap = (self.pieces.all[at].before as u64).min(Spacing::Space as u64);
         let around = mix(a.shape, x.shape);
         out.clear();
@@ -167,6 +207,13 @@ impl<'a> Context<'a> {
                 ],
             );
         }
+        // What tells a sentence that follows a heading from a name.
+        if gap == Spacing::Space as u64 && x.may_start && !self.literal {
+            let (start, raised) = (mix(x.case, x.habit), mix(x.case, x.is_raised.into()));
+            add(120, &[start, mix(start, a.case), mix(raised, a.case), mix(x.case, a.habit)]);
+            add(130, &[mix(mix(x.case, a.case), y.case), mix(x.ending, x.shape)]);
+            add(140, &[mix(mix(x.habit, y.habit), x.shape), mix(mix(a.habit, a.shape), b.habit)]);
+        }
         let (left, right) = (mix(a.word, b.word), mix(x.word, y.word));
         let pair = mix(a.word, x.word);
         add(
@@ -198,18 +245,26 @@ impl<'a> Context<'a> {
     #[inline(always)]
     fn adjust(&self, at: usize, scores: &mut [i32], head_start: i32) {
         scores[self.defaults[at] as usize] += head_start;
-        if self.pieces.all[at].before > Spacing::Space {
+        let before = self.pieces.all[at].before;
+        if before > Spacing::Space {
             scores[Boundary::None as usize] = i32::MIN / 2;
+        }
+        if before == Spacing::Dash && self.defaults[at] != Boundary::Sentence {
+            scores[Boundary::Sentence as usize] = i32::MIN / 2;
         }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct BoundaryModel {
-    unspaced: Vec<u16>,
+    pub unspaced: Vec<u16>,
     #[serde(serialize_with = "codec::sorted")]
-    habits: Habits,
-    weights: Weights,
+    pub habits: Habits,
+    pub weights: Weights,
+    /// For text in one case, if the treebank's script has two.
+    pub caseless_weights: Option<Weights>,
+    /// `None` if the model must judge every gap.
+    pub exceptions: Option<BTreeSet<u64>>,
 }
 
 /// The scripts whose letters often meet at a token boundary.
@@ -219,7 +274,7 @@ pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
     for token in &gold.tokens {
         after_letter &= token.span.start == last_end;
         for (at, character) in composed(&gold.text[token.span.clone()]).char_indices() {
-            let Character { sort, script } = Character::of(character);
+            let Character { sort, script, .. } = Character::of(character);
             if sort == Sort::Letter && after_letter {
                 counts.entry(script).or_default()[usize::from(at == 0)] += 1.0;
             }
@@ -231,51 +286,90 @@ pub fn unspaced_scripts(gold: &GoldText) -> Vec<u16> {
     counts.into_keys().collect()
 }
 
+/// `truth` is the boundary before each piece.
+fn learn(
+    context: &Context,
+    truth: &[Boundary],
+    exceptions: Option<&Exceptions>,
+    seed: u64,
+    watch: &Watch,
+) -> Result<Weights> {
+    let all = &context.pieces.all;
+    let mut gaps =
+        Vec::from_iter((0..all.len()).filter(|&at| {
+            all[at].before != Spacing::Paragraph && !context.is_settled(at, exceptions)
+        }));
+    let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
+    let (mut features, mut scores) = (Vec::new(), Vec::new());
+    watch.expect(EPOCHS * gaps.len());
+    // Most gaps are easy. One that is right by twice the margin sits out some epochs.
+    let mut rests_until = vec![0; all.len()];
+    for epoch in 0..EPOCHS {
+        gaps.shuffle(&mut rng);
+        for &at in &gaps {
+            watch.advance(1)?;
+            if epoch < rests_until[at] {
+                model.tick();
+                continue;
+            }
+            context.features(at, &mut features);
+            model.score(&features, &mut scores);
+            context.adjust(at, &mut scores, HEAD_START);
+            let right = truth[at] as usize;
+            scores[right] -= MARGIN;
+            let guess = best(&scores);
+            if guess != right {
+                model.update(&features, right, guess);
+            }
+            scores[right] -= MARGIN;
+            if best(&scores) == right {
+                rests_until[at] = epoch + 1 + REST;
+            }
+            model.tick();
+        }
+    }
+    Ok(model.freeze(MODEL_BYTES))
+}
+
 impl BoundaryModel {
     /// `truth` is the boundary before each piece.
     pub fn train(
         corpus: &Corpus,
         pieces: &Pieces,
         truth: &[Boundary],
-        unspaced: Vec<u16>,
+        cut: Cut,
         seed: u64,
         watch: &Watch,
     ) -> Result<Self> {
-        let habits = habits(corpus);
-        let context = Context::new(pieces, &habits);
-        let mut gaps: Vec<usize> =
-            (0..truth.len()).filter(|&at| pieces.all[at].before != Spacing::Paragraph).collect();
-        let (mut model, mut rng) = (Perceptron::new(CHOICES.len()), seeded(seed));
-        let (mut features, mut scores) = (Vec::new(), Vec::new());
-        watch.expect(EPOCHS * gaps.len());
-        for _ in 0..EPOCHS {
-            gaps.shuffle(&mut rng);
-            for &at in &gaps {
-                watch.advance(1)?;
-                context.features(at, &mut features);
-                model.score(&features, &mut scores);
-                context.adjust(at, &mut scores, HEAD_START);
-                let right = truth[at] as usize;
-                scores[right] -= MARGIN;
-                let guess = best(&scores);
-                if guess != right {
-                    model.update(&features, right, guess);
-                }
-                model.tick();
-            }
-        }
-        Ok(Self { unspaced, habits, weights: model.freeze(MODEL_BYTES) })
-    }
-
-    pub fn cut(&self) -> Cut<'_> {
-        Cut::Runs { unspaced: &self.unspaced }
+        let habits = habits(corpus, cut.spelling);
+        let unspaced = cut.unspaced.unwrap_or_default().to_vec();
+        let [cased, caseless] = [false, true].map(|caseless| vec![caseless; truth.len()]);
+        let context = Context::new(pieces, &cased, &habits, cut);
+        let exceptions = context.exceptions(truth);
+        // Each view has weights of its own, so that the caseless one costs ordinary text nothing.
+        let learn = |context: &Context| learn(context, truth, exceptions.as_ref(), seed, watch);
+        let (weights, caseless) = parallel::join(
+            || learn(&context),
+            || case::matters(pieces).then(|| learn(&Context::new(pieces, &caseless, &habits, cut))),
+        );
+        let exceptions = exceptions.map(BTreeSet::from_iter);
+        let (weights, caseless_weights) = (weights?, caseless.transpose()?);
+        Ok(Self { unspaced, habits, weights, caseless_weights, exceptions })
     }
 
     /// The boundary before each piece, with line breaks read as spaces.
-    pub fn predict(&self, pieces: &Pieces, watch: &Watch) -> Result<Vec<Boundary>> {
+    pub fn predict(
+        &self,
+        pieces: &Pieces,
+        caseless: &[bool],
+        cut: Cut,
+        watch: &Watch,
+    ) -> Result<Vec<Boundary>> {
         const BLOCK: usize = 1 << 14;
-        let (context, count) = (Context::new(pieces, &self.habits), pieces.all.len());
-        let head_start = (HEAD_START as f32 / self.weights.unit()).min(1e6) as i32;
+        let (context, count) = (Context::new(pieces, caseless, &self.habits, cut), caseless.len());
+        let views = [&self.weights, self.caseless_weights.as_ref().unwrap_or(&self.weights)];
+        let views = views.map(|view| (view, (HEAD_START as f32 / view.unit()).min(1e6) as i32));
+        let exceptions = self.exceptions.as_ref().map(|words| words.iter().copied().collect());
         watch.expect(count);
         let blocks = parallel::map((0..count).step_by(BLOCK), |first| {
             let (block, mut features) = (first..count.min(first + BLOCK), Vec::new());
@@ -283,8 +377,13 @@ impl BoundaryModel {
             let (mut chosen, mut scores) = (Vec::with_capacity(block.len()), Vec::new());
             vectorized!({
                 for at in block {
+                    if context.is_settled(at, exceptions.as_ref()) {
+                        chosen.push(Boundary::Token);
+                        continue;
+                    }
+                    let (weights, head_start) = views[usize::from(caseless[at])];
                     context.features(at, &mut features);
-                    self.weights.score(&features, &mut scores);
+                    weights.score(&features, &mut scores);
                     context.adjust(at, &mut scores, head_start);
                     chosen.push(CHOICES[best(&scores)]);
                 }
