@@ -45,6 +45,12 @@ def unmarked(form: str, opens: bool) -> str:
     return "".join(c for c in form if not 10 <= unicodedata.combining(c) <= 36) or form
 
 
+def visible(form: str, opens: bool) -> str:
+    """The scorer pairs a multiword token's words by their spelling, which no text shows."""
+    shown = "".join(c for c in form if unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFC", shown or form)
+
+
 STYLES: dict[str, Style] = {
     "as it is": lambda form, opens: form,
     "curly quotes, dashes": typographic,
@@ -79,7 +85,8 @@ def rewrite(trees: depboot.Treebank, style: Style) -> tuple[depboot.Treebank, st
 
 def las(model: depboot.Model, trees: depboot.Treebank, style: Style, *, tokens: bool) -> float:
     gold, text = rewrite(trees, style)
-    return depboot.evaluate(gold, model.parse(gold if tokens else text)).las
+    parsed = model.parse(gold if tokens else text)
+    return depboot.evaluate(rewrite(gold, visible)[0], rewrite(parsed, visible)[0]).las
 
 
 def main() -> None:

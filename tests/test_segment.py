@@ -329,6 +329,11 @@ def test_what_is_no_address(french):
     assert "example.org" in words(segment_text("请看example.org网站。", french))[0]
     found = words(segment_text("Il veut du café.elle parle.", french))
     assert "café" in found[0]
+    assert "parle" in words(segment_text("Elle parle.ʼʼ On garde le train.", french))[0]
+
+
+def test_numbers_stay_whole_unless_the_treebank_parts_them(french):
+    assert {"168.000", "45ème"} <= {*words(segment_text("Il voit 168.000 et 45ème.", french))[0]}
 
 
 @pytest.mark.parametrize(

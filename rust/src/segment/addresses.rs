@@ -18,7 +18,9 @@ fn sign(character: char) -> u8 {
 }
 
 fn is_word(character: char) -> bool {
-    !matches!(Character::of(character).sort, Sort::Space | Sort::Other)
+    // One of the apostrophes counts as a letter in Unicode.
+    let Character { sort, sign, .. } = Character::of(character);
+    sign == 0 && !matches!(sort, Sort::Space | Sort::Other)
 }
 
 /// The length of the words that `text` starts with, and of up to `most` of the `signs` between

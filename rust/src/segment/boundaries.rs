@@ -103,6 +103,9 @@ impl<'a> Context<'a> {
                 *default = Boundary::None;
             }
         }
+        if !spelling.literal {
+            rules::join_numbers(pieces, &mut defaults);
+        }
         Self { pieces, looks, caseless, defaults, literal: spelling.literal }
     }
 

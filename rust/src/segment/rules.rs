@@ -63,6 +63,21 @@ pub fn boundaries(pieces: &Pieces, caseless: &[bool], quotes: bool) -> Vec<Bound
     boundaries
 }
 
+/// Keeps `168.000` and `1970s` whole, as Unicode's word rules do.
+pub fn join_numbers(pieces: &Pieces, boundaries: &mut [Boundary]) {
+    let numbers = Vec::from_iter(pieces.plain.iter().map(|text| text.ends_with(char::is_numeric)));
+    let is_glued = |at: usize| pieces.all.get(at).is_some_and(|one| one.before == Spacing::Nothing);
+    let is_number = |at: usize| numbers[pieces.all[at].code as usize];
+    for at in (1..pieces.all.len()).filter(|&at| is_glued(at) && is_number(at - 1)) {
+        let next = pieces.text_of(at);
+        if next.starts_with(char::is_lowercase) {
+            boundaries[at] = Boundary::None;
+        } else if matches!(next, "." | ",") && is_glued(at + 1) && is_number(at + 1) {
+            boundaries[at..=at + 1].fill(Boundary::None);
+        }
+    }
+}
+
 /// Makes each address a token, unless an apostrophe or a hyphen may tie it to a word.
 pub fn part_addresses(pieces: &Pieces, boundaries: &mut [Boundary]) {
     let addresses = Vec::from_iter(pieces.plain.iter().map(|text| text == ADDRESS));
