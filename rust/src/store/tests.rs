@@ -37,10 +37,10 @@ fn postcard_parts_keep_their_bytes() {
         digest(Lemmatizer::train(&gold, 0, watch)),
         digest(Ok(WordClasses::new([(7, [1, 2, 3, 4]), (5, [4, 3, 2, 1])]))),
         digest(WordVectors::from_rows(&words, vec![1.0, 2.0, 4.0, 3.0], 2, watch)),
-        digest(Ok(gold)),
     ];
-    let released =
-        [3399216118, 697414876, 3229019401, 1338345990, 342352015, 1364381545, 1477699499];
+    // A corpus is only ever read by the version that wrote it.
+    round_trip::<Corpus>(&gold.to_bytes().unwrap());
+    let released = [3399216118, 697414876, 3229019401, 1338345990, 342352015, 1364381545];
     assert_eq!(digests, released);
 }
 
