@@ -1,11 +1,13 @@
 """Text as people really write it gets the analysis of text typed like the treebank."""
 
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
 import depboot
 from depboot import Treebank
+from depboot._native import Job, Style
 from support import PARSERS, Recorder, quick, sentences_of, write_text
 
 ANALYSIS = ["upos", "xpos", "feats", "head", "deprel"]
@@ -151,3 +153,21 @@ def test_parse_says_when_the_text_does_not_fit(model_file, held_out, tmp_path, s
     assert ["% of its words and" in note and "on dev" in note for note in heard.notes] == [True] * (
         not fits
     )
+
+
+def test_init_keeps_what_the_raw_text_taught_of_case_and_abbreviations(model_of, few_trees):
+    names = ["Xaver", "QUEM", "Wexford", "Zwick", "Quast"]
+    raw = depboot.Treebank.from_words([["Bugün", "Qxz", ".", name, "geldi", "."] for name in names])
+    plain = model_of("neural")
+    start = replace(
+        plain,
+        segmenter=plain.segmenter.with_abbreviations(Job(1), raw.to_corpus()),
+        style=Style.train(Job(1), few_trees.to_corpus(), raw.to_corpus(), seed=0),
+    )
+    grown = depboot.train(few_trees, init=start, epochs=2)
+    text, words = "Bugün Qxz. Xaver geldi.", depboot.Treebank.from_words([["bugün", "quem"]])
+    for model, is_taught in (plain, False), (grown, True):
+        assert (len(model.segment(text)) == 1) == is_taught
+        restored = model.style.restore(Job(1), words.to_corpus().with_spelling(model.spelling))
+        codes, forms = restored.column("form")
+        assert (forms[codes[1]] == "QUEM") == is_taught

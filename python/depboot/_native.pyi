@@ -226,6 +226,7 @@ class Segmenter(_Stored):
     def with_abbreviations(self, job: Job, raw: Corpus) -> Segmenter:
         """A copy that also knows the abbreviations of `raw`, however that was tokenised."""
 
+    def inheriting(self, earlier: Segmenter) -> Segmenter: ...
     @property
     def has_learned_boundaries(self) -> bool: ...
     def segment(
@@ -253,6 +254,7 @@ class Style(_Stored):
 
     @staticmethod
     def train(job: Job, gold: Corpus, raw: Corpus | None, *, seed: int) -> Style: ...
+    def inheriting(self, earlier: Style) -> Style: ...
     def restore(self, job: Job, text: Corpus) -> Corpus:
         """With the usual case where a sentence has only one, and without stray vowel marks."""
 

@@ -69,6 +69,10 @@ def train(
     model = trainer.finish(trainer.fit(plan), plan)
     if start is None:
         return model
+    if model.segmenter and start.segmenter:
+        model = replace(model, segmenter=model.segmenter.inheriting(start.segmenter))
+    if model.style and start.style:
+        model = replace(model, style=model.style.inheriting(start.style))
     known = start.about.get("dev_known")
     inherited = About(dev_known=known) if known else About()
     return replace(

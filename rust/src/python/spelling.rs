@@ -34,6 +34,10 @@ stored_class!(PyStyle(Style) as "Style" {
         Ok(job.run(py, |watch| Style::train(&gold.0, raw.map(|raw| &*raw.0), seed, watch))?.into())
     }
 
+    fn inheriting(&self, earlier: &Self) -> Self {
+        self.0.inheriting(&earlier.0).into()
+    }
+
     fn restore(&self, py: Python<'_>, job: &Job, text: &PyCorpus) -> PyResult<PyCorpus> {
         job.annotate(py, text, |text, watch| self.0.restore(text, watch))
     }

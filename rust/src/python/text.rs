@@ -38,6 +38,10 @@ stored_class!(PySegmenter(Segmenter) as "Segmenter" {
         Ok(job.run(py, |watch| self.0.with_abbreviations(&raw.0, watch))?.into())
     }
 
+    fn inheriting(&self, earlier: &Self) -> Self {
+        self.0.inheriting(&earlier.0).into()
+    }
+
     #[getter]
     fn has_learned_boundaries(&self) -> bool {
         self.0.has_learned_boundaries()

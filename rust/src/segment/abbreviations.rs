@@ -40,7 +40,7 @@ struct Findings {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Abbreviations {
-    /// Kept apart, so that raw text cannot undo what the treebank says.
+    /// The treebank's come first, and are kept apart so that raw text cannot undo them.
     findings: Vec<Findings>,
     /// Whether the treebank writes the stop as part of the token.
     keep_stop: bool,
@@ -191,6 +191,11 @@ impl Abbreviations {
             cases.iter().filter(|(_, cases)| is_starter(cases)).map(|(&word, _)| word).collect();
         self.findings.push(Findings { words: words.chain(initial).collect(), starters });
         Ok(())
+    }
+
+    /// Adds what raw text showed to `earlier`.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.findings.extend(earlier.findings.iter().skip(1).cloned());
     }
 
     /// Goes on with the sentence after each abbreviation, unless a word that starts sentences

@@ -125,6 +125,13 @@ impl Segmenter {
         Ok(segmenter)
     }
 
+    /// The same segmenter, which also knows what raw text taught `earlier`.
+    pub fn inheriting(&self, earlier: &Self) -> Self {
+        let mut segmenter = self.clone();
+        segmenter.abbreviations.inherit(&earlier.abbreviations);
+        segmenter
+    }
+
     /// Whether its boundaries come from a treebank, and not from Unicode's rules.
     pub fn has_learned_boundaries(&self) -> bool {
         self.boundaries.is_some()

@@ -1,6 +1,7 @@
 //! Truecasing: a tagger that reads small letters, and gives each word its case.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -100,16 +101,16 @@ fn title(lower: &str, spelling: &Spelling) -> String {
     parts.collect()
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Truecaser {
     /// None for a treebank without capitals, whose models must see none.
-    tagger: Option<Tagger>,
+    tagger: Option<Arc<Tagger>>,
     /// The treebank's words that their capitals and their case do not spell, by [`capitals_key`].
     #[serde(serialize_with = "codec::sorted")]
     irregular: HashMap<u64, String>,
     /// From raw text: sorted hashes of words, whose last two bits give way to their case.
     #[serde(with = "codec::raw")]
-    usual: Vec<u32>,
+    pub usual: Vec<u32>,
 }
 
 impl Truecaser {
@@ -152,7 +153,7 @@ impl Truecaser {
         words.feats = (0..gold.word_count()).map(case).collect();
         let tagger = Tagger::train(&Sources::only(&words), seed, TAGGER_BYTES, watch)?;
         let usual = raw.map_or_else(Vec::new, |raw| usual_cases(raw, known));
-        Ok(Some(Self { tagger: Some(tagger), irregular, usual }))
+        Ok(Some(Self { tagger: Some(tagger.into()), irregular, usual }))
     }
 
     pub fn restore(&self, text: &Corpus, known: &KnownWords, watch: &Watch) -> Result<Corpus> {

@@ -14,7 +14,7 @@ use crate::watch::Watch;
 use case::Truecaser;
 
 /// The treebank's words, as sorted hashes.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct KnownWords(#[serde(with = "codec::raw")] Vec<u32>);
 
 impl KnownWords {
@@ -48,7 +48,7 @@ impl KnownWords {
 }
 
 /// All corpora here carry the treebank's spelling.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Style {
     pub words: KnownWords,
     truecaser: Option<Truecaser>,
@@ -58,6 +58,15 @@ impl Style {
     pub fn train(gold: &Corpus, raw: Option<&Corpus>, seed: u64, watch: &Watch) -> Result<Self> {
         let words = KnownWords::new(gold);
         Ok(Self { truecaser: Truecaser::train(gold, raw, &words, seed, watch)?, words })
+    }
+
+    /// The same style, with the cases that raw text taught `earlier`.
+    pub fn inheriting(&self, earlier: &Self) -> Self {
+        let mut style = self.clone();
+        if let (Some(ours), Some(theirs)) = (&mut style.truecaser, &earlier.truecaser) {
+            ours.usual.clone_from(&theirs.usual);
+        }
+        style
     }
 
     /// Gives a sentence in capitals only, or without any, the case that the treebank would. If the
