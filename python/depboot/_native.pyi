@@ -180,6 +180,7 @@ class WordVectors(_Stored):
 # Tagger and label guesser
 
 class Tagger(_Stored):
+    BYTES: ClassVar[int]
     @staticmethod
     def train(job: Job, sources: Sequence[Source], *, seed: int, bytes: int = ...) -> Tagger:
         """`bytes` is the room for weights, 3 MB by default."""

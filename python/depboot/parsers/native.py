@@ -11,7 +11,6 @@ from depboot.parsers.protocol import Parser, Source, Training
 from depboot.progress import Runner
 
 _BEFORE = {"tagger": Tagger, "guesser": LabelGuesser, "classes": WordClasses, "spelling": Spelling}
-_TAGGER_BYTES = 3 << 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,13 +45,13 @@ class NativeParser(Parser):
 
 
 def train_tagger(
-    sources: Sequence[Source], seed: int, runner: Runner, title: str, size: int = _TAGGER_BYTES
+    sources: Sequence[Source], seed: int, runner: Runner, title: str, size: int = Tagger.BYTES
 ) -> Tagger:
     with runner.job(title) as job:
         return Tagger.train(job, sources, seed=seed, bytes=size)
 
 
-def jackknife_tagger(training: Training, size: int = _TAGGER_BYTES) -> tuple[Tagger | None, Corpus]:
+def jackknife_tagger(training: Training, size: int = Tagger.BYTES) -> tuple[Tagger | None, Corpus]:
     """A tagger from the gold trees, and those with the tags that it would give unseen text."""
     recipe, runner, gold = training.recipe, training.runner, training.gold
     if recipe.given_tags:

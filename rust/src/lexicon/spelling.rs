@@ -220,6 +220,12 @@ impl Spelling {
         lower
     }
 
+    /// With its first letter as a capital.
+    pub fn capitalised(&self, text: &str) -> String {
+        let (first, rest) = text.split_at(text.chars().next().map_or(0, char::len_utf8));
+        self.uppercase(first) + rest
+    }
+
     pub fn uppercase(&self, text: &str) -> String {
         if self.dotless { text.replace('i', "İ").to_uppercase() } else { text.to_uppercase() }
     }

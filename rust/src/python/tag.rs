@@ -8,6 +8,9 @@ use crate::learn::Sources;
 use crate::tag::{LabelGuesser, Tagger};
 
 stored_class!(PyTagger(Tagger) as "Tagger" {
+    #[classattr]
+    const BYTES: usize = Tagger::BYTES;
+
     #[staticmethod]
     #[pyo3(signature = (job, sources, *, seed, bytes=Tagger::BYTES))]
     fn train(py: Python<'_>, job: &Job, sources: Sources, seed: u64, bytes: usize) -> PyResult<Self> {

@@ -257,8 +257,7 @@ fn spell(token: &str, key: &str, analysis: &str, spelling: &Spelling) -> Option<
         front.push(match &*word {
             word if in_capitals => spelling.uppercase(word),
             word if front.is_empty() && plain.starts_with(char::is_uppercase) => {
-                let first = word.chars().next().map_or(0, char::len_utf8);
-                spelling.uppercase(&word[..first]) + &word[first..]
+                spelling.capitalised(word)
             }
             word => word.to_owned(),
         });

@@ -94,11 +94,7 @@ fn capitals_key(form: &str, spelling: &Spelling) -> u64 {
 }
 
 fn title(lower: &str, spelling: &Spelling) -> String {
-    let parts = lower.split_inclusive('-').map(|part| {
-        let (first, rest) = part.split_at(part.chars().next().map_or(0, char::len_utf8));
-        spelling.uppercase(first) + rest
-    });
-    parts.collect()
+    lower.split_inclusive('-').map(|part| spelling.capitalised(part)).collect()
 }
 
 #[derive(Clone, Serialize, Deserialize)]
