@@ -60,7 +60,7 @@ $(VENV)/has-base: $(UV) pyproject.toml uv.lock
 	touch $@
 
 $(VENV)/has-dev: $(VENV)/has-base
-	$(SYNC) --group dev --extra distributed
+	$(SYNC) --group dev --extra distributed --extra documents --extra serve --extra spacy
 	touch $@
 
 $(VENV)/has-pretrained: $(VENV)/has-dev
