@@ -14,13 +14,12 @@ from depboot.io import RawSource, Trees, as_treebank, listed, read_raw
 from depboot.model import Model, load
 from depboot.model.confidence import Floats
 from depboot.model.core import with_confidence
+from depboot.options.annotating import DOUBTFUL
 from depboot.options.declare import takes
 from depboot.options.reading import Keeping, RawReading, Running, Seeding, runner_of
 from depboot.options.training import PathLike
 from depboot.treebank import Treebank, series
 
-DOUBTFUL = 0.7
-"""Arcs with less confidence are marked."""
 _LONGEST_SENTENCE = 100
 """Anything longer is nearly always a fault of segmentation."""
 _CANDIDATES = 50_000

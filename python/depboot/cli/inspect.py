@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 import depboot
 from depboot.cli.options import Common, command, read_treebank, start
+from depboot.options.annotating import Showing
 from depboot.options.declare import pick
 from depboot.options.reading import Decoding, Reading
 
@@ -13,7 +14,7 @@ from depboot.options.reading import Decoding, Reading
 class _Info(Reading, Common): ...
 
 
-class _Show(Decoding, Common): ...
+class _Show(Showing, Decoding, Common): ...
 
 
 @command
@@ -70,6 +71,7 @@ def show(
         against=read_treebank(against, options, runner) if against else None,
         sentences=sentences,
         only_differences=only_differences,
+        **pick(Showing, options),
     )
     if output:
         drawing.save(output)

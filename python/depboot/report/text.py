@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 
 # Control characters but the line feed, line separators, and marks that reorder what follows.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -10,6 +11,14 @@ _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 def printable(text: str) -> str:
     """Spells out the characters that a terminal would obey instead of showing."""
     return _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def isolated(text: str) -> str:
+    """`printable`, and if it holds right-to-left letters, unable to move what stands beside it."""
+    text = printable(text)
+    if text.isascii() or {"R", "AL"}.isdisjoint(map(unicodedata.bidirectional, text)):
+        return text
+    return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
 
 
 def tell(message: str) -> None:

@@ -4,14 +4,17 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from html import escape
+from typing import Unpack
 
 import numpy as np
 
 from depboot.files import atomic
 from depboot.io import Trees, as_treebank
-from depboot.report.text import printable
+from depboot.options.annotating import Showing
+from depboot.options.declare import takes
+from depboot.report.text import isolated, printable
 from depboot.report.trees import plain, svg
-from depboot.report.trees.sentences import Sentences
+from depboot.report.trees.sentences import Sentences, Word
 from depboot.treebank import Treebank
 from depboot.treebank.render import predicted_side
 
@@ -34,7 +37,7 @@ class Drawing:
 
     def __init__(self, sentences: Sentences, chosen: list[int], against: Treebank | None) -> None:
         self._sentences, self._chosen, self._against = sentences, chosen, against
-        self._source = sentences.treebank.source
+        self._source, self._threshold = sentences.treebank.source, sentences.view["doubtful_below"]
 
     @property
     def summary(self) -> str:
@@ -48,11 +51,18 @@ class Drawing:
         def styled(text: str, code: str) -> str:
             return f"\x1b[{code}m{text}\x1b[0m" if colour else text
 
+        def coloured(line: str, word: Word) -> str:
+            if word.other:
+                return styled(line, "31")
+            return line if word.arc.doubt is None else styled(line, "33")
+
+        doubts = False
         for sentence in map(self._sentences.__getitem__, self._chosen):
-            lines = [
-                styled(line, "31") if differs else line for line, differs in plain.draw(sentence)
-            ]
-            yield "\n".join([styled(printable(sentence.title), "1"), *lines, ""])
+            doubts |= sentence.has_doubts
+            lines = map(coloured, plain.draw(sentence), sentence.words)
+            yield "\n".join([styled(isolated(sentence.title), "1"), *lines, ""])
+        if doubts:
+            yield f"? marks arcs with a confidence under {self._threshold:g}."
         if self._against is not None:
             yield printable(f"≠ gives the label and head in {self._against.source}. {self.summary}")
 
@@ -67,9 +77,17 @@ class Drawing:
     def _html(self, chosen: Sequence[int]) -> Iterator[str]:
         if self._against is not None:
             yield f"<p>{svg.legend(self._source, self._against.source)} {self.summary}</p>\n"
+        explained = False
         for sentence in map(self._sentences.__getitem__, chosen):
-            title = escape(printable(sentence.title))
+            if sentence.has_doubts and not explained:
+                yield f"<p>{svg.doubt_legend(self._threshold)}</p>\n"
+                explained = True
+            title = escape(isolated(sentence.title))
             yield f"<section><b>{title}</b>{svg.draw(sentence)}</section>\n"
+
+    def to_html(self) -> str:
+        """All the trees as a piece of a page: inline SVG, which needs no style sheet or script."""
+        return "".join(self._html(self._chosen))
 
     def _repr_html_(self) -> str:
         more = len(self._chosen) - _IN_A_NOTEBOOK
@@ -85,12 +103,14 @@ class Drawing:
             file.writelines(part.encode() for part in self._html(self._chosen))
 
 
+@takes
 def show(
     trees: Trees,
     *,
     against: Trees | None = None,
     sentences: str | Sequence[int] | None = None,
     only_differences: bool = False,
+    **options: Unpack[Showing],
 ) -> Drawing:
     """Draws trees.
 
@@ -102,7 +122,7 @@ def show(
     """
     treebank = as_treebank(trees)
     other = None if against is None else predicted_side(as_treebank(against))
-    drawable = Sentences(treebank, other)
+    drawable = Sentences(treebank, other, options)
     chosen = drawable.choose(sentences)
     if only_differences and other is not None:
         differs = np.logical_or.reduceat(drawable.differs, treebank.starts)

@@ -3,8 +3,8 @@
 import numpy as np
 from rich.cells import cell_len
 
-from depboot.report.text import printable
-from depboot.report.trees.sentences import Sentence, Word
+from depboot.report.text import isolated
+from depboot.report.trees.sentences import Arc, Sentence, Word
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _STROKES = np.array(list(" ╵╷│╴╯╮┤╶╰╭├─┴┬┼"))
@@ -41,31 +41,31 @@ def _margin(words: list[Word]) -> list[str]:
     return ["".join(row) for row in cells.tolist()]
 
 
-def draw(sentence: Sentence) -> list[tuple[str, bool]]:
-    """The lines, each with whether it shows a difference.
+def _columns(words: list[Word]) -> list[list[str]]:
+    def arc(arc: Arc) -> str:
+        return f"{isolated(arc.label)}({'_' if arc.head is None else arc.head})"
 
-    The form comes last, so that no script's width or direction can upset the columns.
-    """
-    words = sentence.words
-
-    def head(number: int | None) -> str:
-        return "_" if number is None else str(number)
-
-    columns = [
+    # The name stands between form and lemma for terminals that reorder text but know no isolates.
+    return [
         [str(at) for at in range(1, len(words) + 1)],
-        [printable(f"{word.arc.label}({head(word.arc.head)})") for word in words],
-        [
-            printable(f"≠ {word.other.label}({head(word.other.head)})") if word.other else ""
-            for word in words
-        ],
-        [printable(word.tag) for word in words],
+        [arc(word.arc) for word in words],
+        ["" if word.arc.doubt is None else f"? {word.arc.doubt:.2f}" for word in words],
+        [f"≠ {arc(word.other)}" if word.other else "" for word in words],
+        [isolated(word.tag) for word in words],
+        [isolated(word.form) for word in words],
+        [word.lemma and f"lemma={isolated(word.lemma)}" for word in words],
+        [isolated(word.feats) for word in words],
     ]
+
+
+def draw(sentence: Sentence) -> list[str]:
+    """A line for each word. The form follows the arcs, which no script's width can then upset."""
     padded = [
         [text + " " * (width - cell_len(text)) for text in column]
-        for column in columns
+        for column in _columns(sentence.words)
         if (width := max(map(cell_len, column)))
     ]
     return [
-        (f"{margin} {'  '.join(cells)}  {printable(word.form)}", word.other is not None)
-        for word, margin, *cells in zip(words, _margin(words), *padded, strict=True)
+        f"{margin} {'  '.join(cells)}".rstrip(" ")
+        for margin, *cells in zip(_margin(sentence.words), *padded, strict=True)
     ]

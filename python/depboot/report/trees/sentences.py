@@ -1,19 +1,21 @@
 """What a drawing shows of each sentence."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from depboot._native import UNKNOWN
 from depboot.errors import DepbootError
+from depboot.options.annotating import Showing
 from depboot.scoring.pairing import NONE, Flags, Pairing
 from depboot.treebank import Treebank
 
 _SENT_ID = re.compile(r"#\s*sent_id(?:\s*=\s*|\s+)(.*\S)")
+_CONF = re.compile(r"(?:^|\|)Conf=(0(?:\.[0-9]+)?)(?:\||$)")
 _RANGE = re.compile(r"([0-9]{1,12})(?:-([0-9]{0,12}))?")
 
 
@@ -22,12 +24,17 @@ class Arc:
     head: int | None
     """0 for the root; `None` if missing, or not among the words of this sentence."""
     label: str
+    doubt: float | None = None
+    """Its confidence, if that is low."""
 
 
 @dataclass(frozen=True)
 class Word:
     form: str
     tag: str
+    lemma: str
+    feats: str
+    """Like the lemma, empty unless asked for."""
     details: str
     arc: Arc
     other: Arc | None
@@ -40,16 +47,19 @@ class Sentence:
     words: list[Word]
 
     @property
-    def right_to_left(self) -> bool:
-        classes = [unicodedata.bidirectional(letter) for word in self.words for letter in word.form]
-        return classes.count("R") + classes.count("AL") > classes.count("L")
+    def forms(self) -> list[str]:
+        return [word.form for word in self.words]
+
+    @property
+    def has_doubts(self) -> bool:
+        return any(word.arc.doubt is not None for word in self.words)
 
 
 class Sentences:
     """The sentences of a treebank, each made ready for drawing when asked for."""
 
-    def __init__(self, treebank: Treebank, against: Treebank | None) -> None:
-        self.treebank = treebank
+    def __init__(self, treebank: Treebank, against: Treebank | None, view: Showing) -> None:
+        self.treebank, self.view = treebank, view
         self._pairing = None if against is None else Pairing(treebank, against)
         self.differs: Flags = np.zeros(treebank.word_count, bool)
         if pairing := self._pairing:
@@ -88,21 +98,27 @@ class Sentences:
     def __getitem__(self, index: int) -> Sentence:
         start, size = int(self.treebank.starts[index]), int(self.treebank.lengths[index])
         words = [
-            Word(
-                row["form"],
-                row["upos"] or row["xpos"] or "",
-                "\n".join(
-                    f"{name}: {row[name]}"
-                    for name in ("lemma", "xpos", "feats", "misc")
-                    if row[name]
-                ),
-                Arc(row["head"], row["deprel"] or "_"),
-                self._other_arc(at, start, size) if self.differs[at] else None,
-            )
+            self._word(row, self._other_arc(at, start, size) if self.differs[at] else None)
             for at, row in enumerate(self.treebank.words.slice(start, size).to_dicts(), start)
         ]
         name = self._ids[index]
         return Sentence(f"Sentence {index + 1}" + (f" ({name})" if name else ""), words)
+
+    def _word(self, row: Mapping[str, Any], other: Arc | None) -> Word:
+        stated = _CONF.search(row["misc"] or "")
+        doubt = float(stated[1]) if stated else 1
+        limit = self.view["doubtful_below"]
+        return Word(
+            row["form"],
+            row["upos"] or row["xpos"] or "",
+            (row["lemma"] or "_") if self.view["lemmas"] else "",
+            (row["feats"] or "") if self.view["features"] else "",
+            "\n".join(
+                f"{name}: {row[name]}" for name in ("lemma", "xpos", "feats", "misc") if row[name]
+            ),
+            Arc(row["head"], row["deprel"] or "_", doubt if doubt < limit else None),
+            other,
+        )
 
     def _other_arc(self, row: int, start: int, size: int) -> Arc:
         assert self._pairing

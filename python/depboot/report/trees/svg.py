@@ -2,50 +2,87 @@
 
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import accumulate, pairwise
 
 import numpy as np
 from rich.cells import cell_len
 
-from depboot.report.text import printable
-from depboot.report.trees.sentences import Arc, Sentence
+from depboot.report.text import isolated, printable
+from depboot.report.trees.direction import from_the_left, is_right_to_left
+from depboot.report.trees.sentences import Arc, Sentence, Word
 
-_FORM_SIZE, _SMALL_SIZE = 16, 11
-_LEVEL, _GAP, _ROW = 22, 16, 44
+_FORM_SIZE, _LEMMA_SIZE, _SMALL_SIZE = 16, 13, 11
+_LEVEL, _GAP, _LEADING = 22, 16, 5
 _HIGHEST = 600
 """Very deep stacks of arcs are pressed together, to about this many pixels."""
-_COLOURS = {"own": "#c2410c", "other": "#2563eb"}
+_COLOURS = {"own": "#c2410c", "other": "#2563eb", "doubt": "#a16207"}
 
 
 def _text(text: str) -> str:
-    return escape(printable(text))
+    return escape(isolated(text))
 
 
 def _width(text: str, size: int) -> float:
     """An estimate, on the wide side: the font is the reader's."""
     spacing_marks = sum(unicodedata.category(letter) == "Mc" for letter in text)
-    return size * (0.66 * cell_len(text) + 0.3 * spacing_marks + 0.1 * sum(map(str.isupper, text)))
+    cells = cell_len(printable(text))
+    return size * (0.66 * cells + 0.3 * spacing_marks + 0.1 * sum(map(str.isupper, text)))
 
 
-def _centres(sentence: Sentence) -> tuple[list[float], float]:
-    """Where each word stands, and the whole width. Neighbours leave room for a label between."""
-    words = sentence.words
-    halves = [
-        max(_width(printable(word.form), _FORM_SIZE), _width(word.tag, _SMALL_SIZE)) / 2
-        for word in words
+@dataclass(frozen=True)
+class _Line:
+    """A line of the text at a word's place."""
+
+    text: str
+    size: int = _SMALL_SIZE
+    attributes: str = ' opacity=".65"'
+
+
+def _lines(word: Word, leftward: bool) -> list[_Line]:
+    # This turns brackets round, as in running text.
+    direction = ' direction="rtl"' if leftward else ""
+    return [
+        _Line(word.form, _FORM_SIZE, direction),
+        *([_Line(word.lemma, _LEMMA_SIZE, f'{direction} opacity=".8"')] if word.lemma else []),
+        _Line(word.tag),
+        *(_Line(feature) for feature in word.feats.split("|") if feature),
     ]
+
+
+def _caption(arc: Arc) -> str:
+    return arc.label if arc.doubt is None else f"{arc.label}?"
+
+
+def _rearranged(words: list[Word], order: list[int]) -> list[Word]:
+    """The words with these numbers, with heads that count places in that order."""
+    places = {number: place for place, number in enumerate(order, 1)}
+
+    def moved(arc: Arc) -> Arc:
+        return replace(arc, head=places[arc.head]) if arc.head else arc
+
+    if order == sorted(order):
+        return words
+    return [
+        replace(word, arc=moved(word.arc), other=word.other and moved(word.other))
+        for word in (words[number - 1] for number in order)
+    ]
+
+
+def _centres(words: list[Word], texts: list[list[_Line]]) -> tuple[list[float], float]:
+    """Where each word stands, and the whole width. Neighbours leave room for a label between."""
+    halves = [max(_width(line.text, line.size) for line in lines) / 2 for lines in texts]
     steps = [halves[0], *(a + b + _GAP for a, b in pairwise(halves)), halves[-1]]
     for at, word in enumerate(words, 1):
         for arc in filter(None, (word.arc, word.other)):
-            room = _width(arc.label, _SMALL_SIZE) + 2 * _GAP
+            room = _width(_caption(arc), _SMALL_SIZE) + 2 * _GAP
             sides = (min(at, arc.head),) if arc.head else (at - 1, at)
             if not arc.head or abs(arc.head - at) == 1:
                 for side in sides:
                     steps[side] = max(steps[side], room / len(sides))
     *centres, end = accumulate(steps, initial=_GAP / 2)
-    width = end + _GAP / 2
-    return [width - x for x in centres] if sentence.right_to_left else centres, width
+    return centres, end + _GAP / 2
 
 
 def _stack(arcs: dict[int, int], size: int) -> dict[int, int]:
@@ -81,44 +118,58 @@ class _Arcs:
                     f"M{start:.0f} {base:.0f}V{bend:.0f}Q{start:.0f} {y:.0f} {start + 8 * way:.0f} "
                     f"{y:.0f}H{x - 8 * way:.0f}Q{x:.0f} {y:.0f} {x:.0f} {bend:.0f}V{base:.0f}"
                 )
-            colour = f' color="{colours[word]}" font-weight="bold"' if word in colours else ""
+            colour = colours.get(word, None if arc.doubt is None else _COLOURS["doubt"])
+            look, tip = f' color="{colour}" font-weight="bold"' if colour else "", ""
+            if arc.doubt is not None:
+                look += ' class="doubtful" stroke-dasharray="5 3"'
+                tip = f"<title>confidence {arc.doubt:.2f}</title>"
             line = (
                 f'<path d="{path}" fill="none" stroke="currentColor" '
                 f'stroke-width="{2 if colour else 1}" opacity=".75"/>'
                 f'<path d="M{x:.0f} {base:.0f}l-3.5 {7 * up}h7z"/>'
             )
             yield (
-                f'<g fill="currentColor"{colour}>{"" if arc.head is None else line}'
-                f'<text x="{label_x:.0f}" y="{y + (-4 if up < 0 else 12):.0f}">{_text(arc.label)}'
-                "</text></g>"
+                f'<g fill="currentColor"{look}>{tip}{"" if arc.head is None else line}'
+                f'<text x="{label_x:.0f}" y="{y + (-4 if up < 0 else 12):.0f}">'
+                f"{_text(_caption(arc))}</text></g>"
             )
 
 
+def _column(lines: list[_Line]) -> Iterator[str]:
+    for line, y in zip(lines, accumulate(line.size + _LEADING for line in lines), strict=True):
+        size = "" if line.size == _SMALL_SIZE else f' font-size="{line.size}"'
+        yield f'<text y="{y}"{size}{line.attributes}>{escape(printable(line.text))}</text>'
+
+
 def draw(sentence: Sentence) -> str:
-    centres, width = _centres(sentence)
-    numbered = list(enumerate(sentence.words, 1))
-    own = {at: word.arc for at, word in numbered if word.arc != Arc(None, "_")}
-    others = {at: word.other for at, word in numbered if word.other}
+    line = from_the_left(sentence.forms)
+    words = _rearranged(sentence.words, [number for number, _ in line])
+    texts = [_lines(word, leftward) for word, (_, leftward) in zip(words, line, strict=True)]
+    centres, width = _centres(words, texts)
+    own = {at: word.arc for at, word in enumerate(words, 1) if word.arc != Arc(None, "_")}
+    others = {at: word.other for at, word in enumerate(words, 1) if word.other}
     above, below = _Arcs(own, centres, -1), _Arcs(others, centres, 1)
     top = above.height + 6
+    bottom = top + 7 + max(sum(text.size + _LEADING for text in lines) for lines in texts)
     parts = [
         *above.draw(top, dict.fromkeys(others, _COLOURS["own"])),
-        *below.draw(top + _ROW, dict.fromkeys(others, _COLOURS["other"])),
+        *below.draw(bottom, dict.fromkeys(others, _COLOURS["other"])),
     ]
-    for at, word in numbered:
-        tip = _text(f"word {at}\n{word.details}".strip())
+    # In the order of reading, for whoever copies the text or has it read out.
+    for number, at in sorted((number, at) for at, (number, _) in enumerate(line)):
+        tip = escape(printable(f"word {number}\n{words[at].details}".strip()))
         parts.append(
-            f'<g transform="translate({centres[at]:.0f} {top:.0f})"><title>{tip}</title>'
-            f'<text y="20" font-size="{_FORM_SIZE}">{_text(word.form)}</text>'
-            f'<text y="37" opacity=".65">{_text(word.tag)}</text></g>'
+            f'<g transform="translate({centres[at + 1]:.0f} {top:.0f})"><title>{tip}</title>'
+            f"{''.join(_column(texts[at]))}</g>"
         )
-    direction = "rtl" if sentence.right_to_left else "ltr"
+    # The frame scrolls from where the sentence starts; the labels in it must not turn with it.
+    direction = "rtl" if is_right_to_left(sentence.forms) else "ltr"
     return (
         f'<div style="overflow-x:auto;margin-bottom:1.5em" dir="{direction}">'
-        f'<svg width="{width:.0f}" height="{top + _ROW + below.height + 6:.0f}" role="img" '
-        f'aria-label="{_text(sentence.title)}" style="max-width:none" fill="currentColor" '
-        f'font-family="sans-serif" font-size="{_SMALL_SIZE}" text-anchor="middle">'
-        f"{''.join(parts)}</svg></div>"
+        f'<svg width="{width:.0f}" height="{bottom + below.height + 6:.0f}" role="img" '
+        f'aria-label="{_text(sentence.title)}" style="max-width:none" direction="ltr" '
+        f'fill="currentColor" font-family="sans-serif" font-size="{_SMALL_SIZE}" '
+        f'text-anchor="middle">{"".join(parts)}</svg></div>'
     )
 
 
@@ -126,4 +177,11 @@ def legend(own: str, other: str) -> str:
     return (
         f'Where they differ, <b style="color:{_COLOURS["own"]}">{_text(own)}</b> is drawn above '
         f'the words and <b style="color:{_COLOURS["other"]}">{_text(other)}</b> below.'
+    )
+
+
+def doubt_legend(threshold: float) -> str:
+    return (
+        f'<b style="color:{_COLOURS["doubt"]}">Dashed arcs with a question mark</b> have a '
+        f"confidence under {threshold:g}. Point at one to see it."
     )
