@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -98,3 +99,21 @@ def test_info_tells_what_a_pipe_holds(model_file, cases):
     for fact, data in given.items():
         result = subprocess.run([*DEPBOOT, "info", "-", "--json"], input=data, capture_output=True)
         assert json.loads(result.stdout)[fact] in ("transition", "lda", "conllu")
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_completion_is_installed_and_completes(tmp_path):
+    home = os.environ | {"HOME": str(tmp_path)}
+    install = [*DEPBOOT, "--install-completion", "--shell", "bash"]
+    subprocess.run(install, env=home, capture_output=True, check=True)
+
+    def completed(line):
+        script = (
+            f". ~/.bashrc; COMP_WORDS=({line}); COMP_CWORD={line.count(' ')}; "
+            '_depboot; echo "${COMPREPLY[@]}"'
+        )
+        result = subprocess.run(["bash", "-c", script], env=home, capture_output=True, text=True)
+        return result.stdout.split()
+
+    assert completed("depboot boo") == ["bootstrap"]
+    assert completed("depboot train --parser g") == ["graph"]

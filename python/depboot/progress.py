@@ -2,10 +2,12 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from depboot._native import Job
@@ -13,6 +15,8 @@ from depboot._native import Job
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
+_WORTH_A_LINE = 2.0
+"""Work of this many seconds leaves a line behind."""
 _lane = threading.local()
 """In a thread of `Runner.lanes`, `abandoned` is set once nobody waits for its work."""
 
@@ -27,6 +31,24 @@ class Listener:
 
     def note(self, message: str) -> None:
         """Something that the user should know, as plain text."""
+
+
+class Stopwatch:
+    """What a listener can say of one task, from the time that it has taken."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._began = title, time.monotonic()
+
+    def status(self, fraction: float) -> str:
+        if fraction <= 0:
+            return self._title
+        left = (time.monotonic() - self._began) * max(1 - fraction, 0) / fraction
+        return f"{self._title}: {fraction:.0%}, about {timedelta(seconds=round(left))} left"
+
+    def summary(self) -> str | None:
+        seconds = time.monotonic() - self._began
+        done = f"{self._title}: done in {timedelta(seconds=round(seconds))}"
+        return done if seconds >= _WORTH_A_LINE else None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ def build_app() -> App:
     )
     for place, (name, (module, summary)) in enumerate(COMMANDS.items()):
         app.command(f"depboot.cli.{module}:{name}", help=summary, sort_key=place)
+    app.register_install_completion_command(help="Make Tab complete commands and options.")
     return app
 
 

@@ -1,6 +1,4 @@
-"""A report as one HTML file that needs no network."""
-
-from importlib import resources
+"""A report as HTML that needs no network: a file of its own, or the output of a cell."""
 
 import jinja2
 from markupsafe import Markup
@@ -16,10 +14,23 @@ def _tone(value: Value) -> str:
 
 
 def page(document: Document) -> bytes:
+    return _render("page.html", document, brief=False).encode()
+
+
+def fragment(document: Document) -> str:
+    """For a notebook, with the details folded away."""
+    return _render("fragment.html", document, brief=True)
+
+
+def _render(template: str, document: Document, *, brief: bool) -> str:
     from depboot.report import charts  # matplotlib takes half a second to import
 
     environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader("depboot.report", ""),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {
         "text": lambda value: printable(shown(value)),
@@ -27,5 +38,4 @@ def page(document: Document) -> bytes:
         "svg": lambda chart: Markup(charts.svg(chart)),
     }
     environment.tests["table"] = lambda part: isinstance(part, Table)
-    template = resources.files("depboot.report").joinpath("page.html").read_text("utf-8")
-    return environment.from_string(template).render(document=document).encode()
+    return environment.get_template(template).render(document=document, brief=brief)

@@ -3,23 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
-from depboot.progress import Listener
+from depboot.progress import Listener, Stopwatch
 from depboot.report.text import printable, tell
 
-_WORTH_A_LINE = 2.0
-"""Work of this many seconds leaves a line behind."""
 _LOG_INTERVAL = 60.0
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
-
-
-def _summary(title: str, began: float) -> str | None:
-    seconds = time.monotonic() - began
-    return f"{title}: done in {_clock(seconds)}" if seconds >= _WORTH_A_LINE else None
 
 
 class Log(Listener):
@@ -27,16 +15,16 @@ class Log(Listener):
 
     @contextmanager
     def task(self, title: str) -> Iterator[Callable[[float], None]]:
-        began = last = time.monotonic()
+        watch, last = Stopwatch(title), time.monotonic()
 
         def report(fraction: float) -> None:
             nonlocal last
             if fraction > 0 and (now := time.monotonic()) - last >= _LOG_INTERVAL:
-                last, left = now, (now - began) * max(1 - fraction, 0) / fraction
-                tell(f"{title}: {fraction:.0%}, about {_clock(left)} left")
+                last = now
+                tell(watch.status(fraction))
 
         yield report
-        if summary := _summary(title, began):
+        if summary := watch.summary():
             tell(summary)
 
     def note(self, message: str) -> None:
@@ -66,7 +54,7 @@ class Bars(Listener):
 
     @contextmanager
     def task(self, title: str) -> Iterator[Callable[[float], None]]:
-        began, bar = time.monotonic(), self._bars.add_task(printable(title), total=None)
+        watch, bar = Stopwatch(title), self._bars.add_task(printable(title), total=None)
         self._bars.start()
         try:
             yield lambda fraction: self._bars.update(bar, total=1, completed=fraction)
@@ -74,7 +62,7 @@ class Bars(Listener):
             self._bars.remove_task(bar)
             if not self._bars.tasks:
                 self._bars.stop()
-        if summary := _summary(title, began):
+        if summary := watch.summary():
             self.note(summary)
 
     def note(self, message: str) -> None:

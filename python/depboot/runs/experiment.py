@@ -21,7 +21,7 @@ from depboot.options.reading import Running, runner_of
 from depboot.options.training import PathLike
 from depboot.report import markup
 from depboot.report.experiment import experiment_report, summary_table, verdict
-from depboot.report.page import page
+from depboot.report.page import fragment, page
 from depboot.runs.folder import FORMAT, claim, publish, refuse_other_run
 
 
@@ -47,6 +47,9 @@ class Experiment:
 
     def __repr__(self) -> str:
         return f"<Experiment: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return fragment(experiment_report(self.results))
 
     def to_markdown(self) -> str:
         return markup.markdown(summary_table(self.results["summary"]))

@@ -11,7 +11,7 @@ from depboot.errors import DepbootError
 from depboot.files.folders import REPORT, RESULTS
 from depboot.model import Model, load
 from depboot.options.training import Encoder
-from depboot.report.page import page
+from depboot.report.page import fragment, page
 from depboot.report.run import run_report
 from depboot.runs.folder import FORMAT, publish
 
@@ -49,6 +49,9 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return fragment(run_report(self.results))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the models, report.html and, last of all, results.json."""
