@@ -71,7 +71,7 @@ def test_train_shows_progress(cell):
 def test_a_run_shows_progress_and_then_itself(cell):
     *progress, (kind, html) = cell(
         "depboot.bootstrap('train.conllu', dev='dev.conllu', raw='raw.txt', tokenized=True,"
-        " strategy='self-training', iterations=1, **quick)"
+        " strategy=depboot.strategy('self-training', iterations=1, word_classes='none'), **quick)"
     )
     assert_progress(progress)
     assert kind == "execute_result" and 'class="verdict"' in html and "<svg" in html
