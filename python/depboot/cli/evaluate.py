@@ -35,7 +35,7 @@ def evaluate(
         train: The training treebank: adds scores on known and unknown words.
         punctuation: Whether punctuation counts.
         full_labels: Count subtypes too. By default labels are cut at the first colon.
-        details: Add scores by label, arc length and sentence length.
+        details: Add scores by label, arc length and sentence length, and the commonest confusions.
         json: Write all figures as JSON.
     """
     runner, _ = start(options)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Unpack
 
 from depboot._native import Corpus
@@ -11,12 +12,16 @@ from depboot.io import Trees, as_treebank
 from depboot.options.declare import takes
 from depboot.options.reading import Seeding
 from depboot.scoring import breakdowns, significance
+from depboot.scoring.breakdowns import Rows
+from depboot.scoring.confusions import confusions
 from depboot.scoring.metrics import Score, mark_words, score_segmentation
 from depboot.scoring.pairing import Pairing
 from depboot.scoring.significance import Difference
 from depboot.treebank import Treebank
 from depboot.treebank.render import predicted_side
 from depboot.treebank.series import pl
+
+_CONFUSIONS_IN_JSON = 20
 
 
 class _Percentage:
@@ -66,6 +71,10 @@ class Evaluation:
     def __repr__(self) -> str:
         return f"<Evaluation: LAS {self.las:.2f}, UAS {self.uas:.2f}, UPOS {self.upos:.2f}>"
 
+    def _repr_html_(self) -> str:
+        # Jupyter needs this on the class itself, which lies below the reports.
+        return str(import_module("depboot.report.scores").in_a_notebook(self))
+
     def compare(self, other: "Evaluation", seed: int = 0) -> dict[str, Difference]:
         """How far this system is ahead of another on the same gold trees, by metric."""
         if any(marks.score.gold != other.scores[name].gold for name, marks in self.marks.items()):
@@ -75,7 +84,7 @@ class Evaluation:
         )
 
     @cached_property
-    def breakdowns(self) -> dict[str, breakdowns.Rows]:
+    def breakdowns(self) -> dict[str, Rows]:
         """The rows of the `by_…` tables, as plain values."""
         known = breakdowns.by_known(self._pairing, self.marks, self._train) if self._train else []
         return {
@@ -84,6 +93,23 @@ class Evaluation:
             "arc_length": breakdowns.by_arc_length(self.gold, self.marks),
             "sentence_length": breakdowns.by_sentence_length(self.gold, self.marks),
         }
+
+    @cached_property
+    def confused(self) -> dict[str, Rows]:
+        """The rows of `confusions` for each column, as plain values."""
+        return confusions(self._pairing, self.marks["LAS"].eligible, self.full_labels)
+
+    @property
+    def confusions(self) -> "pl.DataFrame":
+        """What the `system` wrote for each `gold` value of a `column`, commonest first in each.
+
+        With the number of `words`, their `percent` of the gold value's words, for labels how many
+        have their `head_right`, and their commonest form as `example`.
+        """
+        rows = [{"column": name} | row for name, found in self.confused.items() for row in found]
+        texts = dict.fromkeys(("column", "gold", "system"), pl.String)
+        numbers = {"words": pl.Int64, "percent": pl.Float64, "head_right": pl.Int64}
+        return pl.DataFrame(rows, texts | numbers | {"example": pl.String})
 
     def _table(self, name: str) -> "pl.DataFrame":
         return pl.DataFrame(self.breakdowns[name], infer_schema_length=None)
@@ -120,6 +146,9 @@ class Evaluation:
             **self.percentages(),
             "counts": {name: asdict(score) for name, score in self.scores.items()},
             **{f"by_{name}": rows for name, rows in self.breakdowns.items() if rows},
+            "confusions": {
+                name: rows[:_CONFUSIONS_IN_JSON] for name, rows in self.confused.items()
+            },
             **({"against": against} if against else {}),
             "settings": {"punctuation": self.punctuation, "full_labels": self.full_labels},
         }
