@@ -50,7 +50,7 @@ def test_confusions_are_shown_where_asked_for(command, cases, tmp_path):
     system.write_bytes(gold.read_bytes().replace(b"2\tobj", b"2\t<i>"))
     assert "onfusions" not in command("evaluate", gold, system)
     lines = command("evaluate", gold, system, "--details").split("confusions of labels")[1]
-    assert lines.splitlines()[3].split() == ["obj", "<i>", "1", "100.00", "1", "boats"]
+    assert lines.splitlines()[3].split() == ["obj", "<i>", "1", "50.00", "1", "boats"]
     confusions = json.loads(command("evaluate", gold, system, "--json"))["confusions"]
     assert (confusions["deprel"][0]["head_right"], confusions["upos"]) == (1, [])
     assert depboot.evaluate(gold, gold).confusions.shape == (0, 7)
