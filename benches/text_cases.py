@@ -10,6 +10,7 @@ import argparse
 import csv
 import json
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -19,33 +20,14 @@ from accuracy import raw_files, splits
 
 import depboot
 
-CASES = Path(__file__).parents[1] / "tests" / "cases" / "text"
-_ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
+TESTS = Path(__file__).parents[1] / "tests"
+CASES = TESTS / "cases" / "text"
+sys.path.append(str(TESTS))
 
-
-def _unescaped(spaces: str) -> str:
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES[escape[1]], spaces)
-
-
-def tokens_and_text(parsed: depboot.Treebank) -> tuple[list[str], str]:
-    """The surface tokens, and the text that they and their MISC spell."""
-    tokens, text, covered = [], "", 0
-    for line in parsed.to_conllu().split("\n"):
-        fields = line.split("\t")
-        if not line:
-            covered = 0
-        elif not line.startswith("#") and int(fields[0].partition("-")[0]) > covered:
-            covered = int(fields[0].rpartition("-")[2])
-            misc = dict(item.partition("=")[::2] for item in fields[9].split("|"))
-            written = _unescaped(misc.get("SpacesInToken", "")) or fields[1]
-            after = misc.get("SpacesAfter", "" if "SpaceAfter" in misc else " ")
-            text += _unescaped(misc.get("SpacesBefore", "")) + written + _unescaped(after)
-            tokens.append(fields[1])
-    return tokens, text
+from planted_text import rebuilt, tokens  # noqa: E402
 
 
 def failures(parsed: depboot.Treebank, path: Path, expected: dict[str, Any]) -> list[str]:
-    tokens, text = tokens_and_text(parsed)
     forms, lemmas, tags = (parsed.words[name].to_list() for name in ("form", "lemma", "upos"))
 
     def of(form: str, values: list[str]) -> set[str]:
@@ -53,7 +35,7 @@ def failures(parsed: depboot.Treebank, path: Path, expected: dict[str, Any]) -> 
 
     checks: dict[str, Callable[[Any], bool]] = {
         "sentences": lambda count: len(parsed) == count,
-        "tokens": lambda wanted: tokens == wanted,
+        "tokens": lambda wanted: [token.form for token in tokens(parsed)] == wanted,
         "has": lambda wanted: set(wanted) <= set(forms),
         "has_lemma": lambda wanted: set(wanted) <= set(lemmas),
         "upos": lambda wanted: all(of(form, tags) == {wanted[form]} for form in wanted),
@@ -61,7 +43,7 @@ def failures(parsed: depboot.Treebank, path: Path, expected: dict[str, Any]) -> 
         "not_upos": lambda banned: not any(of(form, tags) & set(banned[form]) for form in banned),
         "no_form": lambda pattern: not any(re.search(pattern, form) for form in forms),
         "no_lemma": lambda pattern: not any(re.search(pattern, lemma or "") for lemma in lemmas),
-        "rebuild": lambda _: text.encode() == path.read_bytes(),
+        "rebuild": lambda _: rebuilt(parsed).encode() == path.read_bytes(),
     }
     return [key for key, value in expected.items() if not checks[key](value)]
 

@@ -8,6 +8,7 @@ import unicodedata
 import pytest
 
 import depboot
+from planted_text import rebuilt
 from support import DEPBOOT, quick
 
 NOUNS = ["chat", "livre", "café", "marché", "voisin", "train", "jardin", "musée"]
@@ -45,19 +46,6 @@ def french(tmp_path_factory):
     return depboot.train(path, **quick("transition"))
 
 
-def rebuilt(conllu):
-    """The text, from tokens and their spacing alone."""
-    text, covered = "", 0
-    for line in conllu.split("\n"):
-        number, *fields = line.split("\t")
-        if not line:
-            covered = 0
-        elif line[0] != "#" and ("-" in number or int(number) > covered):
-            covered = int(number.split("-")[-1])
-            text += fields[0] + ("" if "SpaceAfter=No" in fields[-1] else " ")
-    return text
-
-
 def test_sentences_tokens_words_and_lemmas(french):
     parsed = french.parse(TEXT)
     assert parsed.comments[1][-1] == "# text = Le voisin rêve du café, M. Blanc!"
@@ -69,7 +57,7 @@ def test_sentences_tokens_words_and_lemmas(french):
 def test_the_text_can_be_rebuilt(french, form):
     text = unicodedata.normalize(form, TEXT)
     parsed = french.parse(text)
-    assert rebuilt(parsed.to_conllu()).split() == text.split()
+    assert rebuilt(parsed) == text
     analysis = ["upos", "feats", "head", "deprel"]
     assert parsed.words[analysis].equals(french.parse(TEXT).words[analysis])
 

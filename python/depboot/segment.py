@@ -1,5 +1,9 @@
 """From running text to sentences and words."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,8 +13,11 @@ from depboot.errors import DepbootError
 from depboot.progress import Runner
 from depboot.treebank import Treebank, series
 from depboot.treebank.asides import Kind
+from depboot.treebank.origins import Ids, Origins, plain_ids
 
+NEWPAR = "# newpar\n"
 _GLUED = "SpaceAfter=No"
+_LINE_BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
 def segment_text(
@@ -28,13 +35,60 @@ def segment_text(
         presegmented: Whether each line is one sentence.
         first_id: The `sent_id` of the first sentence.
     """
+    return _segment([text], None, segmenter, presegmented, first_id, threads)[0]
+
+
+def segment_documents(
+    texts: Sequence[str],
+    ids: Ids,
+    openings: Sequence[str] | None,
+    segmenter: Segmenter | None = None,
+    *,
+    presegmented: bool = False,
+    first_id: int = 1,
+    threads: int | None = None,
+) -> Treebank:
+    """As `segment_text` on each text, in one call, and with the origin of each word.
+
+    Args:
+        openings: The comment lines that each text starts with, as `newdocs` gives them. Without
+            these, paragraphs are not marked either.
+    """
+    treebank, documents, spans = _segment(
+        texts, openings, segmenter, presegmented, first_id, threads
+    )
+    numbers = {"start": spans[0::2].astype(np.int64), "end": spans[1::2].astype(np.int64)}
+    empty = len(texts) - len(set(documents.tolist()))
+    return replace(treebank, origins=Origins(ids, documents, numbers, empty))
+
+
+def newdocs(ids: Ids) -> list[str]:
+    """The comment lines that open each document."""
+    names = ["" if one is None else str(one) for one in plain_ids(ids)]
+    if _LINE_BREAKS.search("".join(names)):
+        names = [_LINE_BREAKS.sub(" ", name) for name in names]
+    return [
+        f"# newdoc id = {name}\n{NEWPAR}" if name else f"# newdoc\n{NEWPAR}"
+        for name in map(str.strip, names)
+    ]
+
+
+def _segment(
+    texts: Sequence[str],
+    openings: Sequence[str] | None,
+    segmenter: Segmenter | None,
+    presegmented: bool,
+    first_id: int,
+    threads: int | None,
+) -> tuple[Treebank, NDArray[np.uint32], NDArray[np.uint32]]:
     try:
-        corpus, comments, misc, multiwords = (segmenter or Segmenter.rules()).segment(
-            Job(threads), text, presegmented, first_id, limits.SENTENCE_WORDS
-        )
+        corpus, comments, misc, multiwords, documents, spans = (
+            segmenter or Segmenter.rules()
+        ).segment(Job(threads), texts, openings, presegmented, first_id, limits.SENTENCE_WORDS)
     except UnicodeError as error:
         raise DepbootError(f"The text is not valid Unicode ({error}).") from error
-    return Treebank.from_corpus(corpus, comments=comments, misc=misc, multiwords=multiwords)
+    treebank = Treebank.from_corpus(corpus, comments=comments, misc=misc, multiwords=multiwords)
+    return treebank, documents, spans
 
 
 def train_segmenter(treebank: Treebank, runner: Runner, seed: int) -> Segmenter:

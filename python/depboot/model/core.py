@@ -14,12 +14,12 @@ from depboot.errors import DepbootError
 from depboot.files import atomic
 from depboot.model.confidence import Confidence, Floats
 from depboot.model.fit import Known, misfit
-from depboot.model.inputs import Parsable, from_lists, require_tags
+from depboot.model.inputs import Parsable, from_lists, require_tags, texts_and_ids
 from depboot.options.reading import Keep
 from depboot.parsers import Ensemble, Parser
 from depboot.parsers.archive import Entry, Parts, pack
 from depboot.progress import Runner
-from depboot.segment import segment_text
+from depboot.segment import newdocs, segment_documents, segment_text
 from depboot.treebank import Treebank, series
 
 _KEPT_COLUMNS = {"tags": ("lemma", *TAGS), "heads": ("head", "deprel")}
@@ -93,6 +93,40 @@ class Model:
         analysed = self.analyse(self.input_from(treebank, keep), Runner(threads), scored=confidence)
         parsed = treebank.with_analysis(analysed)
         return with_confidence(parsed, self.probabilities(analysed)) if confidence else parsed
+
+    def parse_texts(
+        self,
+        texts: Iterable[str | None],
+        ids: Iterable[Any] | None = None,
+        *,
+        confidence: bool = False,
+        offsets: bool = False,
+        presegmented: bool = False,
+        threads: int | None = None,
+    ) -> Treebank:
+        """Parses each text as a document of its own, just as it would be parsed alone.
+
+        The result's `words` has `document`, and `start` and `end`, so that `text[start:end]` is
+        the token. An empty or null text gives no words, and is counted in the result's `notes`.
+
+        Args:
+            texts: Strings, or a column of polars, pandas or numpy.
+            ids: One for each text, of any type. By default their numbers, from 0.
+            confidence: Adds the column `confidence`, and `Conf` to MISC.
+            offsets: Also adds `TokenRange=start:end` to MISC.
+            presegmented: Each line is one sentence.
+        """
+        listed, names = texts_and_ids(texts, ids)
+        documents = segment_documents(
+            listed,
+            names,
+            newdocs(names),
+            self.segmenter,
+            presegmented=presegmented,
+            threads=threads,
+        )
+        parsed = self.parse(documents, confidence=confidence, threads=threads)
+        return parsed.with_token_ranges() if offsets else parsed
 
     def stream(
         self, source: Iterable[Treebank] | Iterable[Sequence[str]], **options: Any
@@ -194,7 +228,8 @@ class Model:
 
 def with_confidence(parsed: Treebank, probabilities: Floats) -> Treebank:
     hundredths = np.rint(100 * probabilities).astype(np.uint32)
-    return parsed.with_misc("Conf", series.decode(hundredths, _HUNDREDTHS))
+    marked = parsed.with_misc("Conf", series.decode(hundredths, _HUNDREDTHS))
+    return replace(marked, origins=parsed.origins and parsed.origins.with_confidence(probabilities))
 
 
 def ensemble(models: Sequence[Model | Parser], weights: Sequence[float] | None = None) -> Model:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from depboot._native import Corpus
 from depboot.treebank import series
 from depboot.treebank.asides import Asides
 from depboot.treebank.layout import ANALYSIS, CONLLU
+from depboot.treebank.origins import Origins
 from depboot.treebank.render import rearranged
-from depboot.treebank.series import Integers, pl
+from depboot.treebank.series import CodedColumn, Integers
 from depboot.treebank.table import Column, Table, ready
 
 
@@ -21,16 +22,19 @@ def select(treebank: Table, indices: Sequence[int] | Integers) -> Table:
     starts, lengths = treebank.starts[chosen], treebank.lengths[chosen]
     rows = series.ranges(starts, lengths)
 
-    def take(column: Column) -> "pl.Series":
-        return series.take(column(), rows)
+    def take(column: Column) -> Column:
+        if isinstance(column, CodedColumn):
+            return CodedColumn(column.codes[rows], column.values)
+        return cache(lambda: series.take(column(), rows))
 
     return replace(
         treebank,
         lengths=lengths,
-        columns={name: cache(partial(take, column)) for name, column in treebank.columns.items()},
+        columns={name: take(column) for name, column in treebank.columns.items()},
         corpus=None if treebank.corpus is None else treebank.corpus.select(chosen.tolist()),
         asides=treebank.asides.select(starts, lengths),
         lines=None if treebank.lines is None else treebank.lines[rows],
+        origins=treebank.origins and treebank.origins.select(chosen, rows),
     )
 
 
@@ -45,6 +49,7 @@ def concat(parts: list[Table]) -> Table:
         names |= dict.fromkeys(("form", *ANALYSIS))
     sources = list(dict.fromkeys(part.source for part in parts))
     lines = [part.lines for part in parts if part.lines is not None]
+    origins = [part.origins for part in parts if part.origins]
     offsets = np.cumsum([0] + [part.word_count for part in parts])
     return type(parts[0])(
         np.concatenate([part.lengths for part in parts]),
@@ -54,4 +59,5 @@ def concat(parts: list[Table]) -> Table:
         np.concatenate(lines) if len(lines) == len(parts) else None,
         parts[0].layout,
         " + ".join(sources if len(sources) <= 3 else [*sources[:2], "…"]),
+        Origins.concat(origins) if len(origins) == len(parts) else None,
     )

@@ -3,6 +3,9 @@
 import html
 import os
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
 
 import depboot
 from depboot.formats import ConllFormat
@@ -30,6 +33,14 @@ class Treebank(WordTable):
     def __getitem__(self, index: int | slice) -> "Treebank":
         chosen = range(len(self))[index]
         return self.select([chosen] if isinstance(chosen, int) else chosen)
+
+    def documents(self) -> list["Treebank"]:
+        """A treebank for each text that `Model.parse_texts` took, with `sent_id`s from 1."""
+        if self.origins is None or len(self.origins.ids) == 1:
+            return [self]
+        order = np.argsort(self.origins.documents, kind="stable")
+        bounds = np.searchsorted(self.origins.documents[order], range(len(self.origins.ids) + 1))
+        return [self.select(order[a:b]).numbered_from(1) for a, b in pairwise(bounds.tolist())]
 
     def __repr__(self) -> str:
         return f"<Treebank of {len(self):,} sentences, {self.word_count:,} words: {self.source}>"

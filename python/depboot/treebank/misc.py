@@ -1,11 +1,21 @@
 """The MISC column: `key=value` items between bars."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
 from depboot.treebank import series
-from depboot.treebank.series import pl
+from depboot.treebank.series import Coded, Integers, pl
+
+RANGE = "TokenRange="
+
+
+def lacking(misc: Callable[[], "pl.Series"], key: str) -> Callable[[], "pl.Series"]:
+    """`without`, to be worked out when asked for, unless the key is plainly absent."""
+    if isinstance(misc, series.CodedColumn) and f"{key}=" not in "".join(misc.values):
+        return misc
+    return cache(partial(without, misc, key))
 
 
 def without(misc: Callable[[], "pl.Series"], key: str) -> "pl.Series":
@@ -31,3 +41,16 @@ def with_key(misc: Callable[[], "pl.Series"], key: str, values: "pl.Series") -> 
         for pair in distinct.tolist()
     ]
     return series.decode(codes, joined)
+
+
+def with_token_ranges(misc: Coded, starts: Integers, ends: Integers, skip: Integers) -> "pl.Series":
+    """Adds UDPipe's `TokenRange` to all rows but `skip`. No two are alike, so polars joins them."""
+    codes, values = misc
+    before = series.decode(
+        np.minimum(codes, len(values)), [*(f"{value}|{RANGE}" for value in values), RANGE]
+    )
+    start, end = (pl.Series(numbers).cast(pl.String) for numbers in (starts, ends))
+    ranged = before + start + series.strings([":"]) + end
+    rows = np.arange(len(codes))
+    rows[skip] = len(codes) + np.arange(len(skip))
+    return series.take(series.chain([ranged, series.decode(codes[skip], values)]), rows)

@@ -13,6 +13,8 @@ from depboot.treebank.asides import Asides, Kind
 from depboot.treebank.layout import CONLLU, CONLLX, TWIN, Layout, conll09, plus
 from depboot.treebank.table import Table, ready
 
+_FEW_WORDS = 1_000
+"""Python writes so many in the time that polars takes to start a query."""
 _ASIDES = {
     Kind.COMMENT: "comments",
     Kind.MULTIWORD: "multiword tokens",
@@ -106,6 +108,13 @@ def to_bytes(treebank: Table, *, header: bool = True) -> bytes:
     """The lines of a treebank in its own layout."""
     if not len(treebank):
         return b""
+    rows, texts = _text_before_words(treebank, header)
+    if treebank.word_count < _FEW_WORDS or not series.can_use_pool():
+        columns = map(treebank.listed, treebank.layout.names)
+        lines = [*map("\t".join, zip(*columns, strict=True)), ""]
+        for row, text in zip(rows.tolist(), texts, strict=True):
+            lines[row] = f"{text}\n{lines[row]}"
+        return "\n".join(lines).encode()
     first, *others = treebank.layout.names
     if first == "id":
         values = series.strings([str(number) for number in range(treebank.lengths.max() + 1)])
@@ -113,7 +122,6 @@ def to_bytes(treebank: Table, *, header: bool = True) -> bytes:
     else:
         values, codes = treebank.written(first), np.arange(treebank.word_count, dtype=np.uint32)
     # All other lines ride in the first field of the next word, so that one pass writes the file.
-    rows, texts = _text_before_words(treebank, header)
     fields = series.take(values, codes[rows[:-1]]).to_list()
     loaded = [f"{text}\n{field or '_'}" for text, field in zip(texts, fields, strict=False)]
     codes[rows[:-1]] = len(values) + np.arange(len(loaded))
@@ -134,5 +142,5 @@ def _text_before_words(treebank: Table, header: bool) -> tuple[series.Integers, 
     lines = np.concatenate([np.array(top, object), asides.texts, np.full(len(ends), "", object)])
     order = np.argsort(keys, kind="stable")
     rows, ordered = keys[order] // 3, lines[order].tolist()
-    bounds = np.flatnonzero(np.diff(rows, prepend=-1, append=-1))
+    bounds = np.concatenate([[True], rows[1:] != rows[:-1], [True]]).nonzero()[0]
     return rows[bounds[:-1]], ["\n".join(ordered[a:b]) for a, b in pairwise(bounds.tolist())]

@@ -2,7 +2,7 @@
 
 The thread pool of polars does not survive a fork: in the child, most expressions, CSV calls and
 pickles hang. Plain `Series` kernels (cast, gather, filter, comparison) do not use the pool, so
-treebanks keep to those, and the three functions here that need it do without in a forked child.
+treebanks keep to those, and the few steps that need it do without in a forked child.
 """
 
 import functools
@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -55,6 +56,21 @@ def _after_fork() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
+
+
+def can_use_pool() -> bool:
+    return not _pool_is_lost
+
+
+@dataclass(frozen=True)
+class CodedColumn:
+    """A column that is still `Coded`, and needs no polars until it is called for its strings."""
+
+    codes: NDArray[np.uint32]
+    values: list[str]
+
+    def __call__(self) -> "pl.Series":
+        return decode(self.codes, self.values)
 
 
 def strings(values: Sequence[str | None]) -> "pl.Series":
@@ -158,13 +174,9 @@ def split_fields(data: bytes, width: int, wanted: Mapping[str, int]) -> dict[str
 def join_fields(columns: Sequence["pl.Series"], ending: str) -> bytes:
     """One line for each row, with tabs between fields and `_` for null, and then `ending`."""
     out = io.BytesIO()
-    if _pool_is_lost:
-        for row in zip(*(column.to_list() for column in columns), strict=True):
-            out.write("\t".join("_" if text is None else text for text in row).encode() + b"\n")
-    else:
-        pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
-            out, separator="\t", quote_style="never", include_header=False, null_value="_"
-        )
+    pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
+        out, separator="\t", quote_style="never", include_header=False, null_value="_"
+    )
     out.write(ending.encode())
     return out.getvalue()
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,13 +16,15 @@ from depboot.treebank import misc as misc_column
 from depboot.treebank import series
 from depboot.treebank.asides import Asides, Kind
 from depboot.treebank.layout import ANALYSIS, CONLLU, TWIN, Layout
-from depboot.treebank.series import Coded, Integers, pl
+from depboot.treebank.origins import Origins, empty_note
+from depboot.treebank.series import Coded, CodedColumn, Integers, pl
 from depboot.treebank.trees import governor_rows, rows_on_cycles
 
 Column: TypeAlias = Callable[[], "pl.Series"]
 """Columns are built when first asked for: parsing a file never looks at most of them."""
 
 _SENT_ID = re.compile(r"^# sent_id = .*", re.MULTILINE)
+_NO_MISC = "\t_"
 
 
 def ready(column: "pl.Series") -> Column:
@@ -45,6 +47,8 @@ class WordTable:
     layout: Layout = CONLLU
     source: str = "the input"
     """What messages call it: the name of its file."""
+    origins: Origins | None = None
+    """The documents and offsets of words that were cut from documents."""
 
     @classmethod
     def from_words(cls, sentences: Iterable[Sequence[str]]) -> Self:
@@ -77,11 +81,14 @@ class WordTable:
         """
         treebank = cls(
             corpus.lengths().astype(np.int64),
-            {"misc": partial(series.decode, *misc)} if misc else {},
+            {"misc": CodedColumn(*misc)} if misc else {},
             _bare(corpus),
         )
         if not comments and not multiwords:
             return treebank
+        asides = Asides.of(2 * treebank.starts[: len(comments)], Kind.COMMENT, comments)
+        if not multiwords:
+            return replace(treebank, asides=asides)
         rows = np.array([token[0] for token in multiwords], np.int64)
         blanks = "\t_" * 7
         tokens = [
@@ -90,19 +97,16 @@ class WordTable:
                 treebank.ids[rows].tolist(), multiwords, strict=True
             )
         ]
-        parts = [
-            Asides.of(2 * treebank.starts[: len(comments)], Kind.COMMENT, comments),
-            Asides.of(2 * rows, Kind.MULTIWORD, tokens),
-        ]
+        parts = [asides, Asides.of(2 * rows, Kind.MULTIWORD, tokens)]
         return replace(treebank, asides=Asides.merge(parts))
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        coded = {name: series.encode(column()) for name, column in self.columns.items()}
-        rest = self.corpus, self.asides, self.lines, self.layout, self.source
-        return _unpickle, (type(self), self.lengths, coded, *rest)
+        coded = {name: CodedColumn(*_as_coded(column)) for name, column in self.columns.items()}
+        rest = self.corpus, self.asides, self.lines, self.layout, self.source, self.origins
+        return type(self), (self.lengths, coded, *rest)
 
     @cached_property
     def word_count(self) -> int:
@@ -145,7 +149,7 @@ class WordTable:
     def notes(self) -> list[str]:
         """What a user should know about how the file was read."""
         if not len(self._cycles):
-            return []
+            return empty_note(self.origins.empty if self.origins else 0)
         return [
             f"{self.locate(self._cycles[0])}: the heads form a cycle. "
             "Heads on cycles count as missing."
@@ -173,27 +177,41 @@ class WordTable:
         """A column of strings as codes into a list of values, of which some may be unused."""
         if self.corpus is not None and name in ("form", *ANALYSIS):
             return self.corpus.column(name)
-        return series.encode(self.column(name))
+        return _as_coded(self.columns.get(name) or partial(self.column, name))
+
+    def listed(self, name: str) -> list[str]:
+        """`written` as a list with `_` for null. Of a model's own output, that needs no polars."""
+        column = self.columns.get(name)
+        if name == "id":
+            return list(map(str, self.ids.tolist()))
+        if column and not isinstance(column, CodedColumn):
+            return ["_" if value is None else value for value in column().to_list()]
+        if not column and (self.corpus is None or name not in ("form", *ANALYSIS)):
+            return ["_"] * self.word_count
+        if not column and name == "head":
+            return ["_" if head == UNKNOWN else str(head) for head in self.heads.tolist()]
+        codes, values = _as_coded(column) if column else self.coded(name)
+        return ["_" if code == UNKNOWN else values[code] for code in codes.tolist()]
 
     @property
     def words(self) -> "pl.DataFrame":
         """One row a word: `sentence` (from 0), the ten CoNLL-U columns, and `line` in the file.
 
-        An underscore is null, except in `form`.
+        An underscore is null, except in `form`. Words from documents have `document` first, and
+        `start`, `end` and perhaps `confidence` in place of `line`.
         """
         return self._words.clone()
 
     @cached_property
     def _words(self) -> "pl.DataFrame":
         sentences = np.repeat(np.arange(len(self)), self.lengths)
-        lines = np.full(self.word_count, UNKNOWN) if self.lines is None else self.lines
-        return pl.DataFrame(
-            {
-                "sentence": series.from_numbers(sentences),
-                **{name: self.column(name) for name in CONLLU.names},
-                "line": series.from_numbers(lines),
-            }
-        )
+        columns = {"sentence": series.from_numbers(sentences)}
+        columns |= {name: self.column(name) for name in CONLLU.names}
+        if self.origins is None:
+            lines = np.full(self.word_count, UNKNOWN) if self.lines is None else self.lines
+            return pl.DataFrame(columns | {"line": series.from_numbers(lines)})
+        numbers = {name: pl.Series(column) for name, column in self.origins.numbers.items()}
+        return pl.DataFrame({"document": self.origins.id_column(self.lengths)} | columns | numbers)
 
     @cached_property
     def comments(self) -> list[list[str]]:
@@ -273,8 +291,12 @@ class WordTable:
         if "form" in self.columns:
             columns["form"] = self.columns["form"]
         if "misc" in self.columns:
-            columns["misc"] = cache(partial(misc_column.without, self.columns["misc"], "Conf"))
-        return replace(self, corpus=analysed.corpus, columns=columns, asides=asides, layout=layout)
+            columns["misc"] = misc_column.lacking(self.columns["misc"], "Conf")
+        origins = self.origins and self.origins.with_confidence(None)
+        bare = analysed.corpus
+        return type(self)(
+            self.lengths, columns, bare, asides, self.lines, layout, self.source, origins
+        )
 
     def with_misc(self, key: str, values: "pl.Series") -> Self:
         """Sets `key=value` in each word's MISC; a null value removes the key."""
@@ -286,6 +308,23 @@ class WordTable:
             asides = asides.rearranged(self.layout, layout)
         columns = {**self.columns, "misc": ready(misc)}
         return replace(self, columns=columns, layout=layout, asides=asides)
+
+    def with_token_ranges(self) -> Self:
+        """Adds `TokenRange=start:end` to the MISC of each token that was cut from a document."""
+        if self.origins is None or not len(self):
+            return self
+        starts, ends = self.origins.numbers["start"], self.origins.numbers["end"]
+        rows, counts = (np.array([token[at] for token in self.multiwords], int) for at in (0, 1))
+        inside = series.ranges(rows, counts)
+        misc = misc_column.with_token_ranges(self.coded("misc"), starts, ends, inside)
+        texts, is_token = self.asides.texts.copy(), self.asides.kinds == Kind.MULTIWORD
+        spans = zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
+        texts[is_token] = [
+            f"{line[:-1] if line.endswith(_NO_MISC) else line + '|'}{misc_column.RANGE}{a}:{b}"
+            for line, (a, b) in zip(texts[is_token], spans, strict=True)
+        ]
+        columns = {**self.columns, "misc": ready(misc)}
+        return replace(self, columns=columns, asides=replace(self.asides, texts=texts))
 
     def numbered_from(self, first: int) -> Self:
         """The same sentences, with their `sent_id` comments counting up from `first`."""
@@ -307,8 +346,7 @@ def _bare(corpus: Corpus) -> Corpus:
     return corpus.keep(ANALYSIS).with_spelling(None).with_classes(None).with_context(None)
 
 
-def _unpickle(
-    kind: type[Table], lengths: Integers, coded: Mapping[str, Coded], *rest: Any
-) -> Table:
-    columns = {name: cache(partial(series.decode, *column)) for name, column in coded.items()}
-    return kind(lengths, columns, *rest)
+def _as_coded(column: Column) -> Coded:
+    if isinstance(column, CodedColumn):
+        return column.codes, column.values
+    return series.encode(column())

@@ -1,18 +1,23 @@
 //! The segmenter and the lemmatiser.
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyTuple;
 
 use super::corpus::PyCorpus;
 use super::job::{Job, guarded};
 use super::spelling::PySpelling;
 use crate::lemma::Lemmatizer;
-use crate::segment::{Document, Multiword, Options, Segmenter, Writing};
+use crate::segment::{Multiword, Options, Segmented, Segmenter, Writing};
 use crate::store::v1;
 
 /// Roughly how many bytes of text take as long to segment as one word takes to parse.
 const BYTES_PER_WORD: usize = 50;
+
+fn borrowed(texts: &[PyBackedStr]) -> Vec<&str> {
+    texts.iter().map(|text| &**text).collect()
+}
 
 stored_class!(PySegmenter(Segmenter) as "Segmenter" {
     #[staticmethod]
@@ -51,16 +56,20 @@ stored_class!(PySegmenter(Segmenter) as "Segmenter" {
         &self,
         py: Python<'py>,
         job: &Job,
-        text: &str,
+        texts: Vec<PyBackedStr>,
+        openings: Option<Vec<PyBackedStr>>,
         presegmented: bool,
         first_id: usize,
         longest_sentence: usize,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let options = Options { presegmented, first_id, longest_sentence };
-        let Document { corpus, comments, misc, multiwords } =
-            job.predict(py, text.len() / BYTES_PER_WORD, |watch| self.0.segment(text, &options, watch))?;
+        let (texts, openings) = (borrowed(&texts), openings.as_deref().map(borrowed));
+        let options = Options { presegmented, first_id, longest_sentence, openings: openings.as_deref() };
+        let words = texts.iter().map(|text| text.len()).sum::<usize>() / BYTES_PER_WORD;
+        let Segmented { corpus, comments, misc, multiwords, documents, spans } =
+            job.predict(py, words, |watch| self.0.segment(&texts, &options, watch))?;
         let misc = (PyArray1::from_slice(py, &misc.codes), &*misc.values);
-        (PyCorpus::from(corpus), comments, misc, multiwords).into_pyobject(py)
+        let (documents, spans) = (documents.into_pyarray(py), spans.into_flattened().into_pyarray(py));
+        (PyCorpus::from(corpus), comments, misc, multiwords, documents, spans).into_pyobject(py)
     }
 });
 

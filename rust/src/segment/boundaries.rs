@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use foldhash::HashMap;
 use rand::seq::SliceRandom;
@@ -11,7 +12,7 @@ use super::Boundary;
 use super::characters::{Character, Sort};
 use super::gold::GoldText;
 use super::look::{Look, plain};
-use super::pieces::{Cut, Pieces, Spacing};
+use super::pieces::{Cut, Piece, Pieces, Spacing};
 use super::vocabulary::Fact;
 use super::{case, rules};
 use crate::codec;
@@ -139,27 +140,23 @@ impl<'a> Context<'a> {
 
     /// The look of a piece, with whether the gap before the piece `gap` has a space.
     #[inline(always)]
-    fn side(&self, looks: &[Look], index: usize, gap: usize) -> Look {
-        let Some(piece) = self.pieces.all.get(index) else { return Look::default() };
+    fn side(all: &[Piece], looks: &[Look], index: usize, gap: usize) -> Look {
+        let Some(piece) = all.get(index) else { return Look::default() };
         let look = looks[piece.code as usize];
-        let spaced = self.pieces.all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
+        let spaced = all.get(gap).is_none_or(|gap| gap.before >= Spacing::Space);
         Look { word: look.word ^ u64::from(spaced), shape: look.shape ^ u64::from(spaced), ..look }
     }
 
+    /// The features of the gap before a piece of this document.
     #[inline(always)]
-    fn before(&self, looks: &[Look], at: usize, by: usize) -> Look {
-        self.side(looks, at.wrapping_sub(by), at.wrapping_sub(by))
-    }
-
-    /// The features of the gap before a piece.
-    #[inline(always)]
-    fn features(&self, at: usize, out: &mut Vec<u64>) {
+    fn features(&self, at: usize, document: &Range<usize>, out: &mut Vec<u64>) {
         let looks = &self.looks[usize::from(self.caseless[at])];
+        let (all, place) = (&self.pieces.all[document.clone()], at - document.start);
         // Four pieces on each side, each with the gap on its far side.
-        let (a, b) = (self.before(looks, at, 1), self.before(looks, at, 2));
-        let (c, d) = (self.before(looks, at, 3), self.before(looks, at, 4));
-        let (x, y) = (self.side(looks, at, at + 1), self.side(looks, at + 1, at + 2));
-        let (z, zz) = (self.side(looks, at + 2, at + 3), self.side(looks, at + 3, at + 4));
+        let before = |by| Self::side(all, looks, place.wrapping_sub(by), place.wrapping_sub(by));
+        let after = |by| Self::side(all, looks, place + by, place + by + 1);
+        let (a, b, c, d) = (before(1), before(2), before(3), before(4));
+        let (x, y, z, zz) = (after(0), after(1), after(2), after(3));
         let gap = (self.pieces.all[at].before as u64).min(Spacing::Space as u64);
         let around = mix(a.shape, x.shape);
         out.clear();
@@ -315,7 +312,7 @@ fn learn(
                 model.tick();
                 continue;
             }
-            context.features(at, &mut features);
+            context.features(at, &(0..all.len()), &mut features);
             model.score(&features, &mut scores);
             context.adjust(at, &mut scores, HEAD_START);
             let right = truth[at] as usize;
@@ -379,13 +376,13 @@ impl BoundaryModel {
             watch.advance(block.len())?;
             let (mut chosen, mut scores) = (Vec::with_capacity(block.len()), Vec::new());
             vectorized!({
-                for at in block {
-                    if context.is_settled(at, exceptions.as_ref()) {
+                for (at, document) in pieces.in_documents(block) {
+                    if at > document.start && context.is_settled(at, exceptions.as_ref()) {
                         chosen.push(Boundary::Token);
                         continue;
                     }
                     let (weights, head_start) = views[usize::from(caseless[at])];
-                    context.features(at, &mut features);
+                    context.features(at, document, &mut features);
                     weights.score(&features, &mut scores);
                     context.adjust(at, &mut scores, head_start);
                     chosen.push(CHOICES[best(&scores)]);

@@ -10,16 +10,20 @@ use super::unwrap::Unwrapped;
 use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
 use crate::error::Result;
 
-pub struct Document {
+pub struct Segmented {
     pub corpus: Corpus,
-    /// For each sentence, its `sent_id` and `text` lines.
+    /// For each sentence, its comment lines.
     pub comments: Vec<String>,
     pub misc: Column,
     /// The row of each multiword token's first word, its number of words, its form and its MISC.
     pub multiwords: Vec<(usize, usize, String, String)>,
+    /// For each sentence, the number of its document.
+    pub documents: Vec<u32>,
+    /// For each word, where its token starts and ends, in characters of its document.
+    pub spans: Vec<[u32; 2]>,
 }
 
-/// Takes the tokens of a text in order.
+/// Takes documents and their tokens in order.
 pub struct Builder<'a> {
     text: &'a Unwrapped<'a>,
     first_id: usize,
@@ -30,6 +34,13 @@ pub struct Builder<'a> {
     misc_of_spaces: HashMap<[&'a str; 3], (u32, String)>,
     comments: Vec<String>,
     multiwords: Vec<(usize, usize, String, String)>,
+    documents: Vec<u32>,
+    spans: Vec<[u32; 2]>,
+    document: u32,
+    /// How far the document has been read: in bytes of all written text, and in its own characters.
+    read: (usize, u32),
+    /// The comment lines that the next sentence starts with.
+    opening: &'a str,
     /// The open sentence: its first row, and its comments so far.
     first_row: usize,
     comment: String,
@@ -77,9 +88,35 @@ impl<'a> Builder<'a> {
             misc_of_spaces: HashMap::default(),
             comments: Vec::new(),
             multiwords: Vec::new(),
+            documents: Vec::new(),
+            spans: Vec::new(),
+            document: 0,
+            read: (0, 0),
+            opening: "",
             first_row: 0,
             comment: String::new(),
         }
+    }
+
+    pub fn start_document(&mut self, number: usize, opening: Option<&'a str>) {
+        self.end_sentence();
+        let start = self.text.bounds[number];
+        self.read = (self.text.source(start..start).start, 0);
+        (self.document, self.opening) = (number as u32, opening.unwrap_or_default());
+    }
+
+    pub fn start_paragraph(&mut self) {
+        self.opening = "# newpar\n";
+    }
+
+    /// Reads on to this byte of the written text, and says which character of the document it is.
+    #[inline]
+    fn read_to(&mut self, byte: usize) -> u32 {
+        let passed = &self.text.written.as_bytes()[self.read.0..byte];
+        // Counts the first byte of each character, which on a few bytes beats `chars().count()`.
+        self.read =
+            (byte, self.read.1 + passed.iter().map(|&b| u32::from(b as i8 >= -64)).sum::<u32>());
+        self.read.1
     }
 
     pub fn words_in_sentence(&self) -> usize {
@@ -91,11 +128,13 @@ impl<'a> Builder<'a> {
     pub fn token(&mut self, span: Range<usize>, words: &[u32], next: usize) {
         let (form, written) = (&self.text.text()[span.clone()], self.text.written);
         let (span, next) = (self.text.source(span), self.text.source(next..next).start);
-        let before = &written[..if self.forms.is_empty() { span.start } else { 0 }];
+        let before = if self.read.1 == 0 { &written[self.read.0..span.start] } else { "" };
+        let characters = [self.read_to(span.start), self.read_to(span.end)];
         let after = &written[span.end..next];
         let inside = if span.len() == form.len() { "" } else { &written[span] };
         if self.comment.is_empty() {
             let id = self.first_id.saturating_add(self.lengths.len());
+            self.comment.push_str(std::mem::take(&mut self.opening));
             let _ = write!(self.comment, "# sent_id = {id}\n# text = ");
         }
         self.comment.push_str(form);
@@ -117,6 +156,7 @@ impl<'a> Builder<'a> {
         }
         for &word in words {
             self.forms.push(word);
+            self.spans.push(characters);
             self.misc.push(if words.len() > 1 { UNKNOWN } else { code });
         }
     }
@@ -125,19 +165,22 @@ impl<'a> Builder<'a> {
         if self.words_in_sentence() > 0 {
             self.lengths.push(self.words_in_sentence());
             self.comments.push(self.comment.trim_end().to_owned());
+            self.documents.push(self.document);
             self.comment.clear();
             self.first_row = self.forms.len();
         }
     }
 
     /// `strings` is what the numbers of the words refer to.
-    pub fn finish(mut self, strings: Vec<String>) -> Result<Document> {
+    pub fn finish(mut self, strings: Vec<String>) -> Result<Segmented> {
         self.end_sentence();
-        Ok(Document {
+        Ok(Segmented {
             corpus: Corpus::new(self.lengths, Column::new(self.forms, strings))?,
             comments: self.comments,
             misc: Column::new(self.misc, self.misc_values.into_values()),
             multiwords: self.multiwords,
+            documents: self.documents,
+            spans: self.spans,
         })
     }
 }

@@ -20,6 +20,15 @@ pub fn lines(pieces: &Pieces) -> Vec<Line> {
     starts.iter().zip(ends).map(|(&start, end)| start..end).collect()
 }
 
+/// The lines of each document.
+pub fn documents<'a>(pieces: &Pieces, mut lines: &'a [Line]) -> impl Iterator<Item = &'a [Line]> {
+    pieces.documents.iter().map(move |document| {
+        let own;
+        (own, lines) = lines.split_at(lines.iter().take_while(|l| l.start < document.end).count());
+        own
+    })
+}
+
 pub fn paragraphs<'a>(pieces: &Pieces, lines: &'a [Line]) -> impl Iterator<Item = &'a [Line]> {
     lines.chunk_by(|_, next| pieces.all[next.start].before == Spacing::LineBreak)
 }
@@ -40,21 +49,35 @@ pub fn presegmented(pieces: &Pieces, boundaries: &mut [Boundary]) {
 /// Ends sentences at blank lines, and at the line breaks that wrapping does not explain. With
 /// `loose_lists`, blank lines may stand between the items of a list.
 pub fn apply(pieces: &Pieces, text: &Unwrapped, loose_lists: bool, boundaries: &mut [Boundary]) {
-    /// For how many line breaks the rest of the text counts in judging a paragraph.
+    for lines in documents(pieces, &lines(pieces)) {
+        match lines {
+            [only] => boundaries[only.start] = Boundary::Sentence,
+            _ => apply_to_document(pieces, text, lines, loose_lists, boundaries),
+        }
+    }
+}
+
+fn apply_to_document(
+    pieces: &Pieces,
+    text: &Unwrapped,
+    lines: &[Line],
+    loose_lists: bool,
+    boundaries: &mut [Boundary],
+) {
+    /// For how many line breaks the rest of the document counts in judging a paragraph.
     const PRIOR: f64 = 2.0;
-    let lines = lines(pieces);
     if loose_lists {
-        lists::separate_items(pieces, &lines, boundaries);
+        lists::separate_items(pieces, lines, boundaries);
     } else {
-        paragraphs(pieces, &lines)
+        paragraphs(pieces, lines)
             .for_each(|lines| lists::separate_items(pieces, lines, boundaries));
     }
     let counts =
-        paragraphs(pieces, &lines).map(|lines| end_short_lines(pieces, text, lines, boundaries));
+        paragraphs(pieces, lines).map(|lines| end_short_lines(pieces, text, lines, boundaries));
     let counts: Vec<[f64; 2]> = counts.collect();
     let [endings, breaks] = [0, 1].map(|at| counts.iter().map(|count| count[at]).sum::<f64>());
     let usual = endings / (breaks + PRIOR);
-    for (lines, [ending, breaks]) in paragraphs(pieces, &lines).zip(counts) {
+    for (lines, [ending, breaks]) in paragraphs(pieces, lines).zip(counts) {
         if breaks > 0.0 && ending + PRIOR * usual > MOST * (breaks + PRIOR) {
             // If most lines hold just one sentence, it takes punctuation to start a second.
             let span = lines[0].start..lines[lines.len() - 1].end;

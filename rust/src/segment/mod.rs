@@ -17,13 +17,14 @@ mod rules;
 mod unwrap;
 mod vocabulary;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use boundaries::BoundaryModel;
-pub use document::Document;
+pub use document::Segmented;
 pub use expand::Expander;
 pub use gold::{Multiword, Writing};
 
@@ -36,7 +37,7 @@ use abbreviations::{Abbreviations, Evidence};
 use document::Builder;
 use expand::Expansion;
 use gold::GoldText;
-use pieces::{ADDRESS, Cut, Pieces, Strings};
+use pieces::{ADDRESS, Cut, Pieces, Spacing, Strings};
 use unwrap::Unwrapped;
 use vocabulary::Vocabulary;
 
@@ -65,12 +66,14 @@ pub struct Segmenter {
     expander: Option<Arc<Expander>>,
 }
 
-pub struct Options {
+pub struct Options<'a> {
     /// Each line is one sentence.
     pub presegmented: bool,
     pub first_id: usize,
     /// A sentence is cut off before it has more words.
     pub longest_sentence: usize,
+    /// The comment lines that open each document. With them, later paragraphs are marked too.
+    pub openings: Option<&'a [&'a str]>,
 }
 
 struct Token {
@@ -78,6 +81,7 @@ struct Token {
     end: u32,
     code: u32,
     starts_sentence: bool,
+    starts_paragraph: bool,
     is_address: bool,
 }
 
@@ -137,18 +141,21 @@ impl Segmenter {
         self.boundaries.is_some()
     }
 
-    pub fn segment(&self, written: &str, options: &Options, watch: &Watch) -> Result<Document> {
+    /// Each text is cut just as it would be alone, but the work on distinct strings is shared.
+    pub fn segment(&self, texts: &[&str], options: &Options, watch: &Watch) -> Result<Segmented> {
+        let written = if let [only] = texts { Cow::from(*only) } else { texts.concat().into() };
+        let mut bounds = vec![0];
+        texts.iter().for_each(|text| bounds.push(bounds[bounds.len() - 1] + text.len()));
         let unspaced = self.boundaries.as_ref().map(|model| &*model.unspaced);
         let cut = Cut { unspaced, spelling: &self.spelling, vocabulary: &self.vocabulary };
-        let pieces = Pieces::new(written, cut, watch)?;
+        let pieces = Pieces::of_documents(&written, &bounds, cut, watch)?;
         let unwrapped = match options.presegmented {
-            true => Unwrapped::unchanged(written),
-            false => Unwrapped::new(&pieces, cut),
+            true => Unwrapped::unchanged(&written, bounds),
+            false => Unwrapped::new(&pieces, bounds, cut),
         };
-        let text = unwrapped.text();
         let pieces = if unwrapped.is_changed() {
             drop(pieces);
-            Pieces::new(text, cut, watch)?
+            Pieces::of_documents(unwrapped.text(), &unwrapped.bounds, cut, watch)?
         } else {
             pieces
         };
@@ -160,7 +167,25 @@ impl Segmenter {
         }
         let (tokens, mut strings) = tokens(pieces, &boundaries);
         let readings = self.readings(&tokens, &mut strings, watch)?;
-        let mut builder = Builder::new(&unwrapped, options.first_id);
+        let (mut builder, mut rest) = (Builder::new(&unwrapped, options.first_id), &tokens[..]);
+        for (at, &end) in unwrapped.bounds[1..].iter().enumerate() {
+            let own;
+            (own, rest) = rest.split_at(rest.iter().take_while(|t| t.span().start < end).count());
+            builder.start_document(at, options.openings.and_then(|all| all.get(at).copied()));
+            self.add(own, &unwrapped.text()[..end], &readings, options, &mut builder);
+        }
+        builder.finish(strings.values.into_iter().map(String::from).collect())
+    }
+
+    /// Gives `builder` the tokens of the document with which `text` ends.
+    fn add(
+        &self,
+        tokens: &[Token],
+        text: &str,
+        readings: &[Vec<Reading>],
+        options: &Options,
+        builder: &mut Builder,
+    ) {
         for (at, token) in tokens.iter().enumerate() {
             let reading =
                 match (readings.get(token.code as usize).map(Vec::as_slice), &self.expander) {
@@ -176,6 +201,9 @@ impl Segmenter {
                 || builder.words_in_sentence() + words.len() > options.longest_sentence
             {
                 builder.end_sentence();
+            }
+            if token.starts_paragraph && at > 0 && options.openings.is_some() {
+                builder.start_paragraph();
             }
             let next = tokens.get(at + 1).map_or(text.len(), |next| next.start as usize);
             let Some(lengths) = reading.and_then(|reading| reading.lengths.as_ref()) else {
@@ -193,7 +221,6 @@ impl Segmenter {
                 start = end;
             }
         }
-        builder.finish(strings.values.into_iter().map(String::from).collect())
     }
 
     /// The boundary before each piece, with line breaks read as spaces.
@@ -228,7 +255,7 @@ impl Segmenter {
             strings.values.chunks(1024).zip(is_token.chunks(1024)),
             |(texts, wanted)| {
                 watch.advance(0)?;
-                let options = |(text, &wanted): (&std::borrow::Cow<str>, &bool)| {
+                let options = |(text, &wanted): (&Cow<str>, &bool)| {
                     wanted
                         .then(|| expander.options(text, &self.spelling))
                         .filter(|options| options.iter().any(Option::is_some))
@@ -254,7 +281,7 @@ impl Segmenter {
 }
 
 fn tokens<'a>(pieces: Pieces<'a>, boundaries: &[Boundary]) -> (Vec<Token>, Strings<'a>) {
-    let Pieces { text, all, mut strings, plain } = pieces;
+    let Pieces { text, all, mut strings, plain, .. } = pieces;
     let addresses = Vec::from_iter(plain.into_iter().map(|text| text == ADDRESS));
     let (mut tokens, mut first) = (Vec::with_capacity(all.len()), 0);
     for run in boundaries.chunk_by(|_, &next| next == Boundary::None) {
@@ -264,7 +291,8 @@ fn tokens<'a>(pieces: Pieces<'a>, boundaries: &[Boundary]) -> (Vec<Token>, Strin
             _ => (strings.add(&text[start as usize..end as usize]), false),
         };
         let starts_sentence = run[0] == Boundary::Sentence;
-        tokens.push(Token { start, end, code, starts_sentence, is_address });
+        let starts_paragraph = all[first].before == Spacing::Paragraph;
+        tokens.push(Token { start, end, code, starts_sentence, starts_paragraph, is_address });
         first += run.len();
     }
     (tokens, strings)

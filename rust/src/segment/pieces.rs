@@ -29,7 +29,7 @@ pub enum Spacing {
     Dash,
     Wide,
     LineBreak,
-    /// A blank line, or the start of the text.
+    /// A blank line, or the start of a document.
     Paragraph,
 }
 
@@ -116,6 +116,8 @@ impl Cut<'_> {
 pub struct Pieces<'a> {
     pub text: &'a str,
     pub all: Vec<Piece>,
+    /// The pieces of each document. They share their strings, but none may sway another's cut.
+    pub documents: Vec<Range<usize>>,
     pub strings: Strings<'a>,
     /// The [`plain`] form of each of the strings, or [`ADDRESS`].
     pub plain: Vec<Cow<'a, str>>,
@@ -123,20 +125,28 @@ pub struct Pieces<'a> {
 
 impl<'a> Pieces<'a> {
     pub fn new(text: &'a str, cut: Cut, watch: &Watch) -> Result<Self> {
+        Self::of_documents(text, &[0, text.len()], cut, watch)
+    }
+
+    /// Each document reaches from one of the `bounds` to the next.
+    pub fn of_documents(text: &'a str, bounds: &[usize], cut: Cut, watch: &Watch) -> Result<Self> {
         ensure!(u32::try_from(text.len()).is_ok(), "the text is over 4 GB; pass it in parts");
-        let all = Vec::with_capacity(text.len() / 5);
-        let mut pieces = Self { text, all, strings: Strings::default(), plain: Vec::new() };
-        let mut end = 0;
-        while let Some(skipped) = text[end..].find(|c| !is_space(c)) {
-            let start = end + skipped;
-            end = start + text[start..].bytes().take_while(u8::is_ascii_graphic).count();
-            end = text[end..].find(is_space).map_or(text.len(), |length| end + length);
-            // Invisible marks with no neighbour to join count as spacing.
-            if !text[start..end].chars().all(is_invisible) {
-                let spacing = |last: &Piece| Spacing::of(&text[last.end as usize..start]);
-                let before = pieces.all.last().map_or(Spacing::Paragraph, spacing);
-                pieces.add_chunk(start, &text[start..end], before, cut, watch)?;
+        let (all, strings) = (Vec::with_capacity(text.len() / 5), Strings::default());
+        let mut pieces = Self { text, all, documents: Vec::new(), strings, plain: Vec::new() };
+        for bounds in bounds.windows(2) {
+            let (text, mut end, first) = (&text[..bounds[1]], bounds[0], pieces.all.len());
+            while let Some(skipped) = text[end..].find(|c| !is_space(c)) {
+                let start = end + skipped;
+                end = start + text[start..].bytes().take_while(u8::is_ascii_graphic).count();
+                end = text[end..].find(is_space).map_or(text.len(), |length| end + length);
+                // Invisible marks with no neighbour to join count as spacing.
+                if !text[start..end].chars().all(is_invisible) {
+                    let spacing = |last: &Piece| Spacing::of(&text[last.end as usize..start]);
+                    let before = pieces.all[first..].last().map_or(Spacing::Paragraph, spacing);
+                    pieces.add_chunk(start, &text[start..end], before, cut, watch)?;
+                }
             }
+            pieces.documents.push(first..pieces.all.len());
         }
         pieces.respace(cut.spelling);
         Ok(pieces)
@@ -234,6 +244,18 @@ impl<'a> Pieces<'a> {
     /// Whether the piece is `text`, and touches the one before it.
     pub fn is_glued(&self, index: usize, text: &str) -> bool {
         self.all[index].before == Spacing::Nothing && self.text_of(index) == text
+    }
+
+    /// Each piece of `run`, with the pieces of its document.
+    #[inline]
+    pub fn in_documents(&self, run: Range<usize>) -> impl Iterator<Item = (usize, &Range<usize>)> {
+        let mut document = self.documents.partition_point(|pieces| pieces.end <= run.start);
+        run.map(move |at| {
+            while self.documents[document].end <= at {
+                document += 1;
+            }
+            (at, &self.documents[document])
+        })
     }
 
     /// Where a run of pieces stands in the text.

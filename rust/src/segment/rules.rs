@@ -20,11 +20,14 @@ pub fn boundaries(pieces: &Pieces, caseless: &[bool], quotes: bool) -> Vec<Bound
     let all = &pieces.all;
     let mut boundaries = vec![Boundary::Token; all.len()];
     let (mut window, mut starts) = (String::new(), Vec::new());
-    for at in (1..all.len()).filter(|&at| ends[all[at].code as usize]) {
+    for (at, document) in pieces.in_documents(0..all.len()) {
+        if at == document.start || !ends[all[at].code as usize] {
+            continue;
+        }
         window.clear();
         starts.clear();
         let mut seen_word = false;
-        for (index, piece) in all.iter().enumerate().skip(at - 1).take(LOOKAHEAD) {
+        for (index, piece) in all[..document.end].iter().enumerate().skip(at - 1).take(LOOKAHEAD) {
             if seen_word {
                 break;
             }

@@ -7,7 +7,7 @@ use super::characters::{is_line_break, wraps_anywhere};
 use super::layout::{self, MOST, SHORT};
 use super::pieces::{Cut, Pieces, Spacing};
 use super::rules::can_end_sentence;
-use super::vocabulary::{Fact, Vocabulary, word};
+use super::vocabulary::{Fact, Vocabulary, word, words};
 use crate::lexicon::Spelling;
 
 /// What was taken out: perhaps a hyphen, and then spacing.
@@ -20,44 +20,63 @@ struct Break {
 
 pub struct Unwrapped<'a> {
     pub written: &'a str,
+    /// Where in [`Self::text`] each document starts, and where the last one ends.
+    pub bounds: Vec<usize>,
     joined: String,
     breaks: Vec<Break>,
 }
 
 impl<'a> Unwrapped<'a> {
-    pub fn unchanged(written: &'a str) -> Self {
-        Self { written, joined: String::new(), breaks: Vec::new() }
+    pub fn unchanged(written: &'a str, bounds: Vec<usize>) -> Self {
+        Self { written, bounds, joined: String::new(), breaks: Vec::new() }
     }
 
-    pub fn new(pieces: &Pieces<'a>, cut: Cut) -> Self {
-        let (written, all) = (pieces.text, &pieces.all);
-        let own = LazyCell::new(|| Vocabulary::of(pieces, cut.spelling));
-        let has = |fact| cut.vocabulary.has(fact) || own.has(fact);
-        let (mut text, mut copied) = (Self::unchanged(written), 0);
-        for lines in layout::paragraphs(pieces, &layout::lines(pieces)) {
-            let full = LazyCell::new(|| full_lines(pieces, lines));
-            for (number, line) in lines[1..].iter().enumerate() {
-                let at = line.start;
-                let spacing = all[at - 1].end as usize..all[at].start as usize;
-                let from = if let Some(from) = hyphenation(pieces, at, cut.spelling, has) {
-                    from
-                } else if parts_unspaced_script(pieces, at)
-                    && written[spacing.clone()].starts_with(is_line_break)
-                    && full[number]
-                {
-                    spacing.start
-                } else {
-                    continue;
-                };
-                text.joined.push_str(&written[copied..from]);
-                copied = spacing.end;
-                text.breaks.push(Break { at: text.joined.len(), spacing });
-            }
+    pub fn new(pieces: &Pieces<'a>, bounds: Vec<usize>, cut: Cut) -> Self {
+        let words = LazyCell::new(|| words(pieces, cut.spelling));
+        let mut text = Self::unchanged(pieces.text, bounds);
+        for (at, lines) in layout::documents(pieces, &layout::lines(pieces)).enumerate() {
+            let document = pieces.documents[at].clone();
+            let own = LazyCell::new(|| Vocabulary::of_document(pieces, document, &words));
+            let has = |fact| cut.vocabulary.has(fact) || own.has(fact);
+            layout::paragraphs(pieces, lines).for_each(|lines| text.join(pieces, lines, cut, has));
+            text.bounds[at + 1] -= text.copied() - text.joined.len();
         }
         if text.is_changed() {
-            text.joined.push_str(&written[copied..]);
+            text.joined.push_str(&pieces.text[text.copied()..]);
         }
         text
+    }
+
+    /// How much of the written text `joined` covers so far.
+    fn copied(&self) -> usize {
+        self.breaks.last().map_or(0, |last| last.spacing.end)
+    }
+
+    /// Takes the breaks out of one paragraph.
+    fn join(
+        &mut self,
+        pieces: &Pieces,
+        lines: &[layout::Line],
+        cut: Cut,
+        has: impl Fn(Fact) -> bool,
+    ) {
+        let full = LazyCell::new(|| full_lines(pieces, lines));
+        for (number, line) in lines[1..].iter().enumerate() {
+            let at = line.start;
+            let spacing = pieces.all[at - 1].end as usize..pieces.all[at].start as usize;
+            let from = if let Some(from) = hyphenation(pieces, at, cut.spelling, &has) {
+                from
+            } else if parts_unspaced_script(pieces, at)
+                && self.written[spacing.clone()].starts_with(is_line_break)
+                && full[number]
+            {
+                spacing.start
+            } else {
+                continue;
+            };
+            self.joined.push_str(&self.written[self.copied()..from]);
+            self.breaks.push(Break { at: self.joined.len(), spacing });
+        }
     }
 
     pub fn is_changed(&self) -> bool {

@@ -1,5 +1,8 @@
 //! The words of a text, and how it hyphenates them.
 
+use std::ops::Range;
+
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::pieces::{Pieces, Spacing};
@@ -36,18 +39,41 @@ pub fn word(text: &str, spelling: &Spelling) -> u64 {
     hash_text(&spelling.lowercase(text))
 }
 
+/// The [`word`] of each distinct string that starts with a letter.
+pub fn words(pieces: &Pieces, spelling: &Spelling) -> Vec<Option<u64>> {
+    let of = |text: &str| text.starts_with(char::is_alphabetic).then(|| word(text, spelling));
+    pieces.plain.iter().map(|text| of(text)).collect()
+}
+
 /// Sorted hashes of facts.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Vocabulary(Vec<u32>);
 
 impl Vocabulary {
     pub fn of(pieces: &Pieces, spelling: &Spelling) -> Self {
-        let all = &pieces.all;
-        let of = |text: &str| text.starts_with(char::is_alphabetic).then(|| word(text, spelling));
-        let words: Vec<Option<u64>> = pieces.plain.iter().map(|text| of(text)).collect();
+        let words = words(pieces, spelling);
+        let small = pieces
+            .plain
+            .iter()
+            .zip(&words)
+            .filter(|(text, _)| text.starts_with(char::is_lowercase));
+        let small = small.filter_map(|(_, &word)| Some(Fact::Small(word?).hash()));
+        Self::gather(pieces, 0..pieces.all.len(), &words, small.collect())
+    }
+
+    /// The words of one document, and how it hyphenates them. `words` comes from [`words`].
+    pub fn of_document(pieces: &Pieces, document: Range<usize>, words: &[Option<u64>]) -> Self {
+        Self::gather(pieces, document, words, HashSet::default())
+    }
+
+    fn gather(
+        pieces: &Pieces,
+        run: Range<usize>,
+        words: &[Option<u64>],
+        mut facts: HashSet<u32>,
+    ) -> Self {
+        let (all, mut at) = (&pieces.all[..run.end], run.start);
         let word_at = |at: usize| words[all.get(at)?.code as usize];
-        let mut facts = foldhash::HashSet::default();
-        let mut at = 0;
         while at < all.len() {
             let mut add = |fact: Fact| facts.insert(fact.hash());
             if let (Some(left), Some(right)) = (word_at(at), word_at(at + 2))
@@ -70,12 +96,6 @@ impl Vocabulary {
             word_at(at).map(Fact::Word).map(add);
             at += 1;
         }
-        let small = pieces
-            .plain
-            .iter()
-            .zip(&words)
-            .filter(|(text, _)| text.starts_with(char::is_lowercase));
-        facts.extend(small.filter_map(|(_, &word)| Some(Fact::Small(word?).hash())));
         let mut facts = Vec::from_iter(facts);
         facts.sort_unstable();
         Self(facts)
