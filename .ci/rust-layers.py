@@ -15,6 +15,7 @@ LAYERS = [
     ["align", "planted", "scheme"],
     ["learn"],
     ["classes", "decode", "nn", "rewrite", "tag"],
+    ["rules"],
     ["lemma", "parse", "segment", "style"],
     ["store"],
     ["python"],

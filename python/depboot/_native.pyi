@@ -191,6 +191,22 @@ class Tagger(_Stored):
 
     def tag(self, job: Job, corpus: Corpus) -> Corpus: ...
 
+class Rules(_Stored):
+    """Where labels never, or all but never, stand in a treebank though they had many chances."""
+
+    @staticmethod
+    def learn(
+        job: Job, sources: Sequence[Source], *, earlier: Rules | None = None, tolerance: float = ...
+    ) -> Rules:
+        """From the gold sources. Related ones and the `earlier` rules' trees only add evidence.
+
+        A rule may be broken in them `tolerance` times as often as chance would have it.
+        """
+
+    def breaches(self, job: Job, corpus: Corpus) -> list[tuple[int, int, str, float, float]]:
+        """For each word that breaks a rule: its row, the other word's row (or its own), what is
+        barred, how often the treebank has that, and how often it would by chance."""
+
 class LabelGuesser(_Stored):
     """Reads tags and forms."""
 

@@ -20,6 +20,7 @@ mod planted;
 #[cfg(feature = "python")]
 mod python;
 mod rewrite;
+pub mod rules;
 pub mod scheme;
 pub mod segment;
 pub mod simd;

@@ -44,6 +44,7 @@ mod classes;
 mod corpus;
 mod job;
 mod parse;
+mod rules;
 mod sources;
 mod spelling;
 mod tag;
@@ -75,6 +76,7 @@ mod _native {
         corpus::PyCorpus,
         job::Job,
         parse::{PyBiaffine, PyGraphParser, PyTransitionParser, migrate_neural_parser, vote},
+        rules::PyRules,
         spelling::{PySpelling, PyStyle},
         tag::{PyLabelGuesser, PyTagger},
         text::{PyLemmatizer, PySegmenter, migrate_segmenter},
