@@ -3,7 +3,9 @@
 from typing import Literal, TypeAlias
 
 ConllFormat: TypeAlias = Literal["conllu", "conllup", "conllx", "conll09"]
-Format: TypeAlias = Literal[ConllFormat, "text", "jsonl", "parquet"]
+TableFormat: TypeAlias = Literal["csv", "tsv", "jsonl", "parquet"]
+OutputFormat: TypeAlias = Literal[ConllFormat, TableFormat]
+Format: TypeAlias = Literal[ConllFormat, "text", TableFormat, "excel"]
 Pos: TypeAlias = Literal["coarse", "fine"]
 """Which tag the single POS column of CoNLL-2009 stands for: UPOS or XPOS."""
 ColumnSide: TypeAlias = Literal["gold", "predicted"]

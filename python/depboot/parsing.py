@@ -1,5 +1,6 @@
-"""`parse`: from file to file, in flat memory."""
+"""`parse`: from files to a file, in flat memory."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Unpack
@@ -8,10 +9,11 @@ import numpy as np
 
 from depboot.cluster import Cluster, connected, spread
 from depboot.files import Location, refuse_overwrite
-from depboot.io import read_blocks
+from depboot.io.inputs import Input, gather
+from depboot.io.reading import Located, Omissions, Reader
 from depboot.model import Model, load
-from depboot.options.declare import pick, takes
-from depboot.options.reading import Keep, Parsing, Reading, Running, runner_of
+from depboot.options.declare import takes
+from depboot.options.reading import Keep, Parsing, Running, runner_of
 from depboot.options.training import PathLike
 from depboot.progress import Runner
 from depboot.treebank import Treebank
@@ -30,18 +32,21 @@ class _Options(Parsing, Running): ...
 @takes
 def parse(
     model: Model | PathLike,
-    input: Location,
+    input: Location | Iterable[Location],
     output: Location = None,
     *,
     client: Cluster | None = None,
     **options: Unpack[_Options],
-) -> None:
-    """Parses a file of any size.
+) -> Omissions:
+    """Parses files of any size and number into one, and says what gave no words.
 
     Args:
+        input: A file or a folder, or several: texts, tables of texts, or CoNLL.
+        output: CoNLL, or a table of words if its name ends in .parquet, .csv, .tsv or .jsonl.
         client: A Dask client or the address of a scheduler, whose workers do the parsing.
     """
-    refuse_overwrite(output, input)
+    inputs = gather([input] if isinstance(input, str | os.PathLike | None) else input)
+    refuse_overwrite(output, *(one.location for one in inputs if isinstance(one, Input)))
     if not isinstance(model, Model):
         refuse_overwrite(output, model)
         model = load(model)
@@ -52,19 +57,23 @@ def parse(
         runner.listener.task("Parsing") as progress,
         write_blocks(output, options["to"]) as writer,
     ):
-        cut = partial(model.segment, presegmented=options["presegmented"], threads=runner.threads)
-        blocks = read_blocks(input, segment=cut, progress=progress, **pick(Reading, options))
+        origins: Located = "all" if writer.is_table else "texts" if options["offsets"] else "none"
+        reader = Reader(options, model.segmenter, runner, comments="documents", origins=origins)
+        blocks = reader.blocks(inputs, progress)
         if runner.client or model.parser.words_per_second < _TOO_FAST_TO_CUT:
             blocks = _pieces(blocks)
         # A slow parser could not be interrupted on another thread, and leaves no time to gain.
         work = partial(_parse, keep, options["confidence"])
         with spread(work, model, blocks, runner, ahead=not model.parser.is_slow) as parses:
             for parsed in parses:
-                writer.write(parsed)
+                writer.write(parsed.with_token_ranges() if options["offsets"] else parsed)
                 if room := _JUDGED_SENTENCES - sum(map(len, opening)):
                     opening.append(Treebank.from_corpus(parsed[:room].to_corpus(())))
+        if writer.is_table and not opening:
+            writer.write(model.parse_texts([], confidence=options["confidence"]))
     for note in filter(None, [*writer.notes, model.misfit(Treebank.concat(opening))]):
         runner.listener.note(note)
+    return reader.omissions
 
 
 def _pieces(blocks: Iterable[Treebank]) -> Iterator[Treebank]:

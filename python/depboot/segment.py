@@ -62,14 +62,19 @@ def segment_documents(
     return replace(treebank, origins=Origins(ids, documents, numbers, empty))
 
 
-def newdocs(ids: Ids) -> list[str]:
-    """The comment lines that open each document."""
-    names = ["" if one is None else str(one) for one in plain_ids(ids)]
+def id_texts(ids: Ids) -> list[str]:
+    """The ids as they can stand in a comment."""
+    names = ["" if one is None else str(one).strip() for one in plain_ids(ids)]
     if _LINE_BREAKS.search("".join(names)):
         names = [_LINE_BREAKS.sub(" ", name) for name in names]
+    return names
+
+
+def newdocs(ids: Ids) -> list[str]:
+    """The comment lines that open each document."""
     return [
         f"# newdoc id = {name}\n{NEWPAR}" if name else f"# newdoc\n{NEWPAR}"
-        for name in map(str.strip, names)
+        for name in id_texts(ids)
     ]
 
 

@@ -1,12 +1,13 @@
 """The raw text and silver trees of a run, and what is counted from them."""
 
 import hashlib
+import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from depboot._native import UNKNOWN, Corpus, Job, WordClasses, WordCounts, WordVectors
 from depboot.bootstrapping.cleaning import LONGEST_SENTENCE, Cleaner, Tally
@@ -24,6 +25,8 @@ from depboot.treebank.render import predicted_side
 
 T = TypeVar("T")
 
+_LATER_OPTIONS = ("id_column", "sheet", "skip_bad")
+
 
 @dataclass(frozen=True)
 class Texts:
@@ -33,11 +36,17 @@ class Texts:
     silver: Sequence[RawSource]
     reading: RawReading
 
+    def __post_init__(self) -> None:
+        """Drops the later options while they are unset, so that earlier runs are still known."""
+        kept = {n: value for n, value in self.reading.items() if value or n not in _LATER_OPTIONS}
+        object.__setattr__(self, "reading", kept)
+
     @cached_property
     def contents(self) -> dict[str, list[Treebank | str]]:
         """What identifies `raw` and `silver`: treebanks, and a hash of each file."""
         given = {"raw": self.raw, "silver": self.silver}
-        return {role: list(map(_content, inputs_of(sources))) for role, sources in given.items()}
+        content = partial(_content, skip_bad=self.reading.get("skip_bad", False))
+        return {role: list(map(content, inputs_of(sources))) for role, sources in given.items()}
 
     @cached_property
     def names(self) -> list[str]:
@@ -47,12 +56,14 @@ class Texts:
         ]
 
 
-def _content(source: Path | Treebank | None) -> Treebank | str:
+def _content(source: Path | Treebank | None, skip_bad: bool) -> Treebank | str:
     if isinstance(source, Treebank):
         return source
     if source is None or (source.exists() and not source.is_file()):
         # A pipe can be read only once, so it never counts as seen before.
         return uuid.uuid4().hex
+    if skip_bad and not os.access(source, os.R_OK):
+        return ""
     with source.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -150,8 +161,9 @@ class RawText:
         texts, runner = self.texts, self.trainer.runner
         segmenter = None if texts.reading["tokenized"] else self.trainer.segmenter()
         with runner.listener.task("Reading the raw text") as progress:
+            options = cast(RawReading, {**texts.reading, "runner": runner})
             for block in read_raw(
-                texts.raw, texts.reading, segmenter, threads=runner.threads, progress=progress
+                texts.raw, options, segmenter, threads=runner.threads, progress=progress, apart=True
             ):
                 yield block.source, block.to_corpus(()).with_spelling(self.trainer.split.spelling)
 

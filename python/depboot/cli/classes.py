@@ -4,10 +4,10 @@ from typing import Unpack
 import depboot
 from depboot.cli.options import Common, Output, command, start
 from depboot.options.classes import ClassOptions
-from depboot.options.reading import Reading
+from depboot.options.reading import Reading, Skipping
 
 
-class _Options(ClassOptions, Reading, Common): ...
+class _Options(ClassOptions, Reading, Skipping, Common): ...
 
 
 @command
@@ -22,7 +22,7 @@ def classes(
     """Sort the words of raw text into classes.
 
     Args:
-        raw: Files or folders of text, or CoNLL files.
+        raw: Files or folders of text, tables or CoNLL.
         model: Splits running text, and tags and parses for LDA in place of the input's own trees.
     """
     runner, passed = start(options)

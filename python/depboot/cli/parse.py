@@ -1,8 +1,10 @@
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
+
+from cyclopts import Parameter
 
 import depboot
-from depboot.cli.options import Common, Input, Output, Scheduler, command, start
+from depboot.cli.options import Common, Scheduler, command, start
 from depboot.options.reading import Parsing
 
 
@@ -12,17 +14,20 @@ class _Options(Parsing, Common): ...
 @command
 def parse(
     model: Path,
-    input: Input = None,
+    input: list[Path] | None = None,
     /,
     *,
-    output: Output = None,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
     scheduler: Scheduler = None,
     **options: Unpack[_Options],
 ) -> None:
-    """Tag, lemmatise and parse a text or a CoNLL file.
+    """Tag, lemmatise and parse texts, tables of texts or CoNLL files.
 
     Args:
         model: A model from train or bootstrap.
+        input: Files, gzipped or not, or folders. Standard input by default.
+        output: CoNLL, or a table of words if it ends in .parquet, .csv, .tsv or .jsonl. Standard
+            output by default.
     """
     _, passed = start(options, streams_to_stdout=output is None)
-    depboot.parse(model, input, output, client=scheduler, **passed)
+    depboot.parse(model, input or None, output, client=scheduler, **passed)

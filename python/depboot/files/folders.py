@@ -1,7 +1,10 @@
 """The files of a folder, and which of them a run of depboot wrote."""
 
 import json
+import os
 import re
+import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,9 @@ RESULTS, REPORT, WORK = "results.json", "report.html", "work"
 TABLES = ("results.csv", "summary.csv", "summary.md", "summary.tex")
 STAGE_HEADER = b"depboot stage\n"
 STAGE_NAME = re.compile(r"[0-9a-f]{32}\.stage")
+_HIDDEN = (".", "~$")
+"""Excel and Word keep a file of the second kind beside each open one."""
+_LITTER = {"Thumbs.db", "desktop.ini"}
 
 
 def finished_results(folder: Path) -> dict[str, Any] | None:
@@ -37,19 +43,46 @@ def is_stage(path: Path) -> bool:
 
 
 def files_in(path: Path) -> list[Path]:
-    """A file, or those in a folder and below by name, but for hidden ones and depboot's own."""
-    if not path.is_dir():
-        return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
-    ]
-    own = {file for file in files if file.suffix == ".depboot"}
-    own |= {file for file in files if (file.parent.name, file.suffix) == (WORK, ".stage")}
-    for folder in (file.parent for file in files if file.name == RESULTS):
-        if results := finished_results(folder):
-            own |= {folder / name for name in (*outputs_of(results), f"{WORK}/settings.json")}
-    if not (files := [file for file in files if file not in own]):
-        raise DepbootError(f"The folder {path} holds no files.")
+    """A file, or those of a folder."""
+    return [Path(file) for file, _, _ in walk(path)] if path.is_dir() else [path]
+
+
+def size_of(file: Path | os.DirEntry[str]) -> int | None:
+    """Of a regular file. What is wrong with any other shows when it is opened."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def walk(folder: Path) -> list[tuple[str, str, int | None]]:
+    """The path, the path within `folder` and the size of each file in and below it, by name.
+
+    Hidden files are left out, as are those of depboot's runs and of file managers.
+    """
+    if not (files := list(_walk(os.fspath(folder), "", set()))):
+        raise DepbootError(f"The folder {folder} holds no files.")
     return files
+
+
+def _walk(folder: str, prefix: str, own: set[str]) -> Iterator[tuple[str, str, int | None]]:
+    with os.scandir(folder) as listing:
+        entries = {entry.name: entry for entry in listing}
+    if RESULTS in entries and (results := finished_results(Path(folder))):
+        own |= {prefix + name for name in (*outputs_of(results), f"{WORK}/settings.json")}
+    own_suffixes = (".depboot", ".stage") if Path(folder).name == WORK else ".depboot"
+    for name in sorted(entries):
+        entry, inner = entries[name], prefix + name
+        if name.startswith(_HIDDEN) or name in _LITTER or inner in own:
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            try:
+                yield from _walk(entry.path, f"{inner}/", own)
+            except PermissionError:
+                yield entry.path, inner, None
+        elif not name.endswith(own_suffixes):
+            size = size_of(entry)
+            # A broken link is a file that cannot be read. Pipes and links to folders are none.
+            if size is not None or not Path(entry.path).exists():
+                yield entry.path, inner, size

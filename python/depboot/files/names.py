@@ -1,6 +1,8 @@
 """What the name of a file says of its format."""
 
-from depboot.files.stream import Location, as_path
+import os
+
+from depboot.files.stream import Location
 from depboot.formats import Format
 
 SUFFIXES: dict[str, Format] = {
@@ -17,14 +19,19 @@ SUFFIXES: dict[str, Format] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "excel"),
 }
 ANY_CONLL = ".conll"
 """In use for all of the CoNLL formats."""
-TABLES = (".csv", ".json", ".ods", ".xls", ".xlsx")
-"""Names that promise something other than CoNLL or prose."""
+JSON = ".json"
+"""It may hold anything, but neither CoNLL nor prose."""
+TYPESET = (".doc", ".docx", ".epub", ".odt", ".pdf", ".rtf")
+"""They hold prose, but not as plain text."""
 
 
 def suffix_of(location: Location) -> str:
-    path = as_path(location)
-    name = path.name.lower().removesuffix(".gz") if path else ""
+    # On strings, as this is asked of each of many thousands of files.
+    name = os.fspath(location or "").rpartition(os.sep)[2].lower().removesuffix(".gz")
     return name[name.rfind(".") :] if "." in name else ""

@@ -33,7 +33,7 @@ def atomic(location: Location, *, defer: ExitStack | None = None) -> Iterator[Bi
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-    elif str(path).startswith(_DESCRIPTORS) or (path.exists() and not path.is_file()):
+    elif _is_direct(path):
         with path.open("ab") as file:
             yield file
     else:
@@ -101,6 +101,16 @@ def atomic_content(location: Location) -> Iterator[BinaryIO]:
             yield file
 
 
+def scratch_folder(location: Location) -> Path | None:
+    """Beside the output if that is a file: the system's folder may be small, or lie in memory."""
+    path = as_path(location)
+    return None if path is None or _is_direct(path) else Path(os.path.realpath(path)).parent
+
+
+def _is_direct(path: Path) -> bool:
+    return str(path).startswith(_DESCRIPTORS) or (path.exists() and not path.is_file())
+
+
 def refuse_overwrite(output: Location, *inputs: Location) -> None:
     """Raises if `output` is one of `inputs`, under whatever name. `None` is a standard stream."""
 
@@ -115,5 +125,5 @@ def refuse_overwrite(output: Location, *inputs: Location) -> None:
     if written and any(identity(location, 0) == written for location in inputs):
         raise DepbootError(
             f"{as_path(output) or 'Standard output'} is also an input, and writing to it would "
-            "destroy that. Choose another name for the output."
+            "destroy that. Choose another name for the output, outside any input folder."
         )

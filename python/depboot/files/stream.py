@@ -34,6 +34,8 @@ def as_path(location: Location) -> Path | None:
 
 def name_of(location: Location) -> str:
     """For messages and reports, which cannot hold the bytes of a name that is not UTF-8."""
+    if isinstance(location, str) and location.isascii() and location[:1] not in "-~.":
+        return location
     return os.fsencode(as_path(location) or "standard input").decode(errors="backslashreplace")
 
 

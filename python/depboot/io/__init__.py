@@ -1,8 +1,9 @@
 """Files and streams, read as treebanks."""
 
 from depboot.io.conversion import convert
-from depboot.io.raw import RawSource, listed, read_raw
-from depboot.io.reading import Trees, as_treebank, read, read_blocks
+from depboot.io.inputs import RawSource, listed
+from depboot.io.raw import read_raw
+from depboot.io.treebanks import Trees, as_treebank, read, read_blocks
 
 __all__ = [
     "RawSource",

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Unpack
 
 from depboot.files import Location, refuse_overwrite
-from depboot.io.reading import Reader
+from depboot.io.inputs import single
+from depboot.io.reading import Located, Reader
 from depboot.options.declare import takes
 from depboot.options.reading import ColumnReading, Running, Writing, runner_of
 from depboot.treebank import Treebank
@@ -28,13 +29,16 @@ def convert(
         edit: Changes each block on its way, as `Classes.to_feats` does.
     """
     refuse_overwrite(output, input)
-    listener, reader = runner_of(options).listener, Reader(options, lazy=False)
+    runner = runner_of(options)
+    listener = runner.listener
     notes: list[str] = []
     with (
         listener.task("Converting") as progress,
         write_blocks(output, options["to"], pos=options["pos"]) as writer,
     ):
-        for block in map(Treebank.within_limits, reader.blocks(input, progress)):
+        origins: Located = "all" if writer.is_table else "none"
+        reader = Reader(options, runner=runner, origins=origins, lazy=False)
+        for block in reader.blocks([single(input)], progress):
             writer.write(edit(block) if edit else block)
             notes = notes or block.notes
     for note in [*notes, *writer.notes]:

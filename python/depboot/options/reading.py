@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal, TypeAlias, TypedDict
 
-from depboot.formats import ColumnSide, ConllFormat, Format, Pos
+from depboot.formats import ColumnSide, Format, OutputFormat, Pos
 from depboot.options.declare import Option
 from depboot.progress import Runner
 
@@ -22,10 +22,22 @@ class Reading(Decoding, total=False):
     presegmented: Annotated[
         bool, Option(False, "Plain text holds one sentence a line, as it was written.")
     ]
-    text_column: Annotated[str, Option("text", "Where JSON Lines and Parquet hold their text.")]
+    text_column: Annotated[str, Option("text", "The column of a table that holds the texts.")]
+    id_column: Annotated[
+        str | None, Option(None, "The column that names each row. By default its number, from 0.")
+    ]
+    sheet: Annotated[
+        str | None, Option(None, "A workbook's sheet. By default all that have the text column.")
+    ]
 
 
-class RawReading(Reading, total=False):
+class Skipping(TypedDict, total=False):
+    skip_bad: Annotated[
+        bool, Option(False, "Leave out and list the files that cannot be read, and go on.")
+    ]
+
+
+class RawReading(Reading, Skipping, total=False):
     """For raw text that is read beside treebanks."""
 
     raw_encoding: Annotated[
@@ -45,7 +57,7 @@ class ColumnReading(Reading, total=False):
 
 class Writing(TypedDict, total=False):
     to: Annotated[
-        ConllFormat | None,
+        OutputFormat | None,
         Option(None, "The format to write. By default that of the output's name, or the input's."),
     ]
 
@@ -61,9 +73,13 @@ class Keeping(TypedDict, total=False):
     ]
 
 
-class Parsing(Keeping, Reading, Writing, total=False):
+class Parsing(Keeping, Reading, Skipping, Writing, total=False):
     confidence: Annotated[
-        bool, Option(False, "Write Conf into MISC: the probability that head and label are right.")
+        bool,
+        Option(False, "Add the probability that head and label are right: Conf, and a column."),
+    ]
+    offsets: Annotated[
+        bool, Option(False, "Write TokenRange=start:end into MISC. A table always has offsets.")
     ]
 
 

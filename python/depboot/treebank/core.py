@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 import depboot
-from depboot.formats import ConllFormat
+from depboot.formats import OutputFormat
 from depboot.treebank import combine, render
 from depboot.treebank.series import Integers
 from depboot.treebank.table import WordTable
@@ -54,7 +54,7 @@ class Treebank(WordTable):
         return render.to_bytes(render.converted(self, "conllu")[0]).decode()
 
     def write(
-        self, path: str | os.PathLike[str] | None, format: ConllFormat | None = None
+        self, path: str | os.PathLike[str] | None, format: OutputFormat | None = None
     ) -> list[str]:
         """Writes a file, whole or not at all, in the format of its name (`.gz` too) or `format`.
 

@@ -20,7 +20,7 @@ class Origins:
     documents: Integers
     """For each sentence, the place of its document in `ids`."""
     numbers: Mapping[str, NDArray[Any]]
-    """For each word: `start` and `end` in characters of its document, and perhaps `confidence`."""
+    """What is known of each word: `start` and `end` in its document, and `confidence`."""
     empty: int = 0
     """How many documents gave no words."""
 
@@ -42,10 +42,16 @@ class Origins:
         )
 
     def with_confidence(self, confidence: NDArray[np.float64] | None) -> "Origins":
-        numbers = {name: self.numbers[name] for name in ("start", "end")}
+        numbers = {name: column for name, column in self.numbers.items() if name != "confidence"}
         if confidence is not None:
             numbers["confidence"] = confidence.round(4)
         return replace(self, numbers=numbers)
+
+    def moved(self, characters: int, lengths: Integers) -> "Origins":
+        """Those of a block whose first document began so many characters earlier."""
+        shift = np.repeat(characters * (self.documents == 0), lengths) if characters else 0
+        numbers = {name: column + shift for name, column in self.numbers.items()}
+        return Origins(self.ids, self.documents, numbers)
 
     def id_column(self, lengths: Integers) -> "pl.Series":
         """Each word's document, given the lengths of the sentences."""
@@ -57,19 +63,26 @@ def plain_ids(ids: Ids) -> Sequence[Any]:
 
 
 def as_column(ids: Ids) -> "pl.Series":
-    """Ids of mixed types become text."""
+    """Ids of mixed types, and numbers of over 64 bits, become text."""
     if isinstance(ids, pl.Series):
         return ids
-    if len(set(map(type, ids)) - {type(None)}) > 1:
+    if isinstance(ids, range):
+        return pl.Series(np.arange(ids.start, ids.stop, ids.step))
+    kinds = set(map(type, ids)) - {type(None)}
+    if len(kinds) > 1 or (kinds == {int} and any(one and abs(one) >> 63 for one in ids)):
         ids = [None if one is None else str(one) for one in ids]
-    return pl.Series(list(ids))
+    column = pl.Series(list(ids))
+    # polars cannot write what it holds only as Python's objects, such as paths and UUIDs.
+    return (
+        series.strings([one and str(one) for one in ids]) if column.dtype == pl.Object else column
+    )
 
 
 def join_ids(parts: Sequence[Ids]) -> Ids:
-    columns = list(map(as_column, parts))
-    if len({column.dtype for column in columns}) == 1:
+    columns = [part for part in parts if not isinstance(part, Sequence)]
+    if len(columns) == len(parts) and len({column.dtype for column in columns}) == 1:
         return series.chain(columns)
-    return [one for column in columns for one in column.to_list()]
+    return [one for part in parts for one in plain_ids(part)]
 
 
 def empty_note(count: int) -> list[str]:

@@ -217,11 +217,14 @@ class WordTable:
     def comments(self) -> list[list[str]]:
         """The comment lines of each sentence."""
         found: list[list[str]] = [[] for _ in range(len(self))]
-        asides = self.asides.only(Kind.COMMENT)
-        sentences = np.searchsorted(2 * self.starts, asides.places, side="right") - 1
-        for sentence, text in zip(sentences.tolist(), asides.texts, strict=True):
+        chosen = self.asides.kinds == Kind.COMMENT
+        sentences = self.sentences_of_asides()[chosen]
+        for sentence, text in zip(sentences.tolist(), self.asides.texts[chosen], strict=True):
             found[sentence] += text.split("\n")
         return found
+
+    def sentences_of_asides(self) -> Integers:
+        return np.searchsorted(2 * self.starts, self.asides.places, side="right") - 1
 
     @cached_property
     def multiwords(self) -> list[tuple[int, int, str]]:
@@ -311,7 +314,7 @@ class WordTable:
 
     def with_token_ranges(self) -> Self:
         """Adds `TokenRange=start:end` to the MISC of each token that was cut from a document."""
-        if self.origins is None or not len(self):
+        if self.origins is None or "start" not in self.origins.numbers or not len(self):
             return self
         starts, ends = self.origins.numbers["start"], self.origins.numbers["end"]
         rows, counts = (np.array([token[at] for token in self.multiwords], int) for at in (0, 1))
@@ -328,11 +331,10 @@ class WordTable:
 
     def numbered_from(self, first: int) -> Self:
         """The same sentences, with their `sent_id` comments counting up from `first`."""
-        sentences = np.searchsorted(2 * self.starts, self.asides.places, side="right")
         texts = [
             _SENT_ID.sub(f"# sent_id = {number}", text, count=1)
             for number, text in zip(
-                (sentences + first - 1).tolist(), self.asides.texts, strict=True
+                (self.sentences_of_asides() + first).tolist(), self.asides.texts, strict=True
             )
         ]
         return replace(self, asides=replace(self.asides, texts=np.array(texts, object)))

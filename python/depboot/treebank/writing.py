@@ -1,20 +1,24 @@
 """Writing treebanks block by block."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import BinaryIO, cast, get_args
 
 from depboot.errors import DepbootError
 from depboot.files import Location, atomic_content, names
+from depboot.files.output import scratch_folder
 from depboot.files.stream import name_of
-from depboot.formats import ConllFormat, Pos
+from depboot.formats import ConllFormat, OutputFormat, Pos, TableFormat
 from depboot.options.declare import require_choice
 from depboot.treebank.render import converted, to_bytes
 from depboot.treebank.table import WordTable
+from depboot.treebank.word_table import TableWriter
 
 
 class BlockWriter:
-    """Writes treebanks one after another, as one file."""
+    """Writes treebanks one after another, as one CoNLL file."""
+
+    is_table = False
 
     def __init__(self, file: BinaryIO, suffix: str, format: ConllFormat | None, pos: Pos) -> None:
         self._file, self._suffix, self._format, self._pos = file, suffix, format, pos
@@ -49,19 +53,26 @@ class BlockWriter:
 
 @contextmanager
 def write_blocks(
-    path: Location, format: ConllFormat | None = None, *, pos: Pos = "coarse"
-) -> Iterator[BlockWriter]:
+    path: Location, format: OutputFormat | None = None, *, pos: Pos = "coarse"
+) -> Iterator[BlockWriter | TableWriter]:
     """A file that appears whole or not at all; `None` and `-` are standard output.
 
     Without `format`, the name decides (`.gz` too), or else the blocks keep the format they have.
     """
     if format is not None:
-        require_choice("format", format, get_args(ConllFormat))
+        require_choice("format", format, get_args(OutputFormat))
     suffix = names.suffix_of(path)
-    if format is None and suffix in (*names.TABLES, ".jsonl", ".ndjson", ".parquet"):
+    named = format or names.SUFFIXES.get(suffix)
+    if format is None and (named == "excel" or suffix == names.JSON):
         raise DepbootError(
-            f"{name_of(path)} would hold CoNLL, which is not what its name says. End the name in "
-            ".conllu, or confirm the format with --to. In Python, a treebank's `words` is a table."
+            f"depboot does not write the format that the name {name_of(path)} promises. End it in "
+            ".conllu, .parquet, .csv, .tsv or .jsonl, or confirm one of these formats with --to."
         )
     with atomic_content(path) as file:
-        yield BlockWriter(file, suffix, format, pos)
+        if named not in get_args(TableFormat):
+            yield BlockWriter(file, suffix, cast(ConllFormat | None, format), pos)
+            return
+        writer = TableWriter(file, cast(TableFormat, named), scratch_folder(path))
+        with closing(writer):
+            yield writer
+            writer.finish()

@@ -12,7 +12,7 @@ from depboot.io import RawSource, read_raw
 from depboot.model import Model
 from depboot.options.classes import ClassOptions, checked_sizes, context_of
 from depboot.options.declare import takes
-from depboot.options.reading import Reading, Running, runner_of
+from depboot.options.reading import Reading, Running, Skipping, runner_of
 from depboot.progress import Runner
 from depboot.treebank import Treebank
 from depboot.word_classes.contexts import documents
@@ -22,7 +22,7 @@ from depboot.word_classes.lda import topics
 _LDA_WORDS = 10_000_000
 
 
-class _Options(ClassOptions, Reading, Running): ...
+class _Options(ClassOptions, Reading, Skipping, Running): ...
 
 
 @takes
