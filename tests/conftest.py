@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hypothesis import settings
 import depboot
 from depboot.cli import main
 from depboot.demo_data import turkish
+from planted_text import conllu, sample, trained
 from support import PARSERS, quick
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -67,6 +69,13 @@ def model_file(model_of, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "tiny.depboot"
     model_of("transition").save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def contracting(model_of, tmp_path_factory):
+    """A model whose segmenter has multiword tokens: `du` is `de le`, and `donnelui` `donne lui`."""
+    segmenter = trained(tmp_path_factory.mktemp("contracting"), conllu(sample(300)))
+    return replace(model_of("transition"), segmenter=segmenter)
 
 
 @pytest.fixture

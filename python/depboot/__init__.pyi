@@ -26,6 +26,7 @@ from .runs.experiment import experiment as experiment
 from .runs.run import Run as Run
 from .scoring import Evaluation as Evaluation
 from .scoring import evaluate as evaluate
+from .serving import serve as serve
 from .summary import info as info
 from .training import train as train
 from .treebank import Treebank as Treebank

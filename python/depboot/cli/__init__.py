@@ -21,6 +21,7 @@ COMMANDS = {
     "bootstrap": ("bootstrap", "Train the best parser that a treebank and raw text allow."),
     "train": ("train", "Train a model from a treebank alone."),
     "parse": ("parse", "Tag, lemmatise and parse a text or a CoNLL file."),
+    "serve": ("serve", "Serve models to UDPipe's clients, and on a web page."),
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
     "experiment": ("experiment", "Compare methods over treebanks, raw corpora and seeds."),
