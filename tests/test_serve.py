@@ -166,6 +166,8 @@ def test_words_in_rows_and_columns(process):
 def test_plain_text_comes_back(process):
     for text in TEXT, f"\ufeff{TEXT}\xa0":
         assert process(process(text, **ALL), output="plaintext") == text
+    no_character = "1\ta" + "\t_" * 7 + "\tSpacesAfter=\\uD800"
+    assert process(no_character, output="plaintext") == "a\\uD800"
     spaced = "Il parle du  livre.\tOn garde.\n\n\nElle porte."
     tidy = "Il parle du livre.\nOn garde.\n\nElle porte.\n"
     assert process(spaced, tokenizer="", output="plaintext=normalized_spaces") == tidy
@@ -205,8 +207,10 @@ def test_refusals_name_the_cause(client, parameters, message):
 
 def test_bodies_that_are_no_forms(client):
     assert "'application/json'" in client.post("/process", json={"data": "a"}).text
-    for kind in "multipart/form-data", "multipart/form-data; boundary=x":
-        response = client.post("/process", content=b"a", headers={"Content-Type": kind})
+    cut_short = b'--x\r\nContent-Disposition: form-data; name="tagger"\r\n\r\n'
+    for boundary, body in ("", b"a"), ("x", b"--x\r\n?\r\n--x--"), ("x", cut_short):
+        kind = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+        response = client.post("/process?data=a&tokenizer", content=body, headers=kind)
         assert response.status_code == 400 and "cannot be read" in response.text
     for name in None, "text.txt":
         response = client.post("/process", data=ALL, files={"data": (name, "été".encode("cp1252"))})

@@ -1,6 +1,7 @@
 """The front page, for people. It has no script, and loads nothing."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import jinja2
 import numpy as np
@@ -10,6 +11,7 @@ from depboot.model import Model
 from depboot.report.trees import show
 from depboot.serving import inputs, work
 from depboot.serving.order import Order
+from depboot.treebank.asides import Kind
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
@@ -35,7 +37,11 @@ def trees(order: Order, text: str, threads: int | None) -> Markup:
     drawn = treebank[: int(np.searchsorted(treebank.starts, _DRAWN_WORDS))]
     rest = f"<p>These are the first {len(drawn):,} of {len(treebank):,} sentences. "
     note = f"{rest}The download has all.</p>" if len(drawn) < len(treebank) else ""
-    return Markup(note + show(work.analysed(order, drawn, threads)).to_html())
+    # Without their comments, as a title would give each `sent_id` beside the same number.
+    parsed = work.analysed(
+        order, replace(drawn, asides=drawn.asides.without(Kind.COMMENT)), threads
+    )
+    return Markup(note + show(parsed).to_html())
 
 
 def page(names: Collection[str], form: Mapping[str, str], result: str = "", fault: str = "") -> str:

@@ -9,7 +9,7 @@ from depboot.treebank import Treebank, series
 from depboot.treebank.asides import Kind
 
 _OPENS_PARAGRAPH = re.compile(r"#\s*new(?:par|doc)\b")
-_ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|.)")
+_ESCAPE = re.compile(r"\\(u(?!D[89A-F])[0-9A-F]{4}|.)")
 _ESCAPED = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
 
 

@@ -4,17 +4,21 @@ Starlette's own forms take unescaped bytes, which `curl --data` sends, for Latin
 """
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import TypeAlias
 from urllib.parse import unquote_to_bytes
 
-import python_multipart
 from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import Field, File
+from python_multipart.multipart import Field, File, FormParser, parse_options_header
 from starlette.requests import Request
 
 from depboot.errors import DepbootError
 
+Add: TypeAlias = Callable[[bytes | None, bytes | None], None]
+"""Takes the name and the value of a parameter."""
+
 BODY_BYTES = 16_000_000
+_URLENCODED, _MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 _MOST_PARAMETERS = 20
 _UNQUOTED_AT_ONCE = 1 << 16
 
@@ -49,6 +53,22 @@ def parameters_of(request: Request, body: bytes) -> dict[str, str]:
             raise DepbootError("There are too many parameters. In a text, write & as %26.")
         found[name] = _text(name, value or b"")
 
+    _read_pairs(request.scope["query_string"], add)
+    declared, options = parse_options_header(request.headers.get("content-type"))
+    kind = declared.decode("latin-1").lower()
+    if kind == _MULTIPART:
+        _read_parts(body, options.get(b"boundary"), add)
+    elif not body or kind in (_URLENCODED, ""):
+        _read_pairs(body, add)
+    else:
+        raise DepbootError(
+            f"A body of type {kind[:80]!r} is not supported. Send a form, either as "
+            f"{_URLENCODED} or as {_MULTIPART}."
+        )
+    return found
+
+
+def _read_parts(body: bytes, boundary: bytes | None, add: Add) -> None:
     def add_field(field: Field) -> None:
         add(field.field_name, field.value)
 
@@ -56,41 +76,23 @@ def parameters_of(request: Request, body: bytes) -> dict[str, str]:
         assert isinstance(file.file_object, io.BytesIO)
         add(file.field_name, file.file_object.getvalue())
 
-    for pair in _pairs(request.scope["query_string"]):
-        add(*pair)
-    declared = request.headers.get("content-type", "")
-    kind = declared.partition(";")[0].strip().lower()
-    if kind == "multipart/form-data":
-        try:
-            parser = python_multipart.create_form_parser(
-                {"Content-Type": declared.encode("latin-1")},
-                add_field,
-                add_file,
-                {"MAX_MEMORY_FILE_SIZE": BODY_BYTES},
-            )
-            parser.write(body)
-            parser.finalize()
-        except FormParserError as error:
-            raise DepbootError(f"The form cannot be read ({error}).") from error
-    elif not body or kind in ("application/x-www-form-urlencoded", ""):
-        for pair in _pairs(body):
-            add(*pair)
-    else:
-        raise DepbootError(
-            f"A body of type {kind[:80]!r} is not supported. Send a form, either as "
-            "application/x-www-form-urlencoded or as multipart/form-data."
-        )
-    return found
+    if not boundary or b"--%b--" % boundary not in body:
+        raise DepbootError("The form cannot be read: it has no closing boundary.")
+    in_memory = {"MAX_MEMORY_FILE_SIZE": BODY_BYTES}
+    try:
+        FormParser(_MULTIPART, add_field, add_file, boundary=boundary, config=in_memory).write(body)
+    except FormParserError as error:
+        raise DepbootError(f"The form cannot be read ({error}).") from error
 
 
-def _pairs(encoded: bytes) -> Iterator[tuple[bytes, bytes]]:
+def _read_pairs(encoded: bytes, add: Add) -> None:
     for pair in filter(None, encoded.split(b"&", 2 * _MOST_PARAMETERS)):
         name, _, value = pair.replace(b"+", b" ").partition(b"=")
-        yield _unquoted(name), _unquoted(value)
+        add(_unquoted(name), _unquoted(value))
 
 
 def _unquoted(value: bytes) -> bytes:
-    """In stretches that start at a `%`: all at once takes 60 times the value's size in memory."""
+    """In stretches that start at a `%`: all at once makes an object for every escape."""
     stretches, start = [], 0
     while (end := value.find(b"%", start + _UNQUOTED_AT_ONCE)) > 0:
         stretches.append(unquote_to_bytes(value[start:end]))

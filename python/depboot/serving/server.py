@@ -1,6 +1,8 @@
 """`serve`: the models, the socket, and the thread that answers."""
 
+import asyncio
 import ipaddress
+import logging
 import os
 import socket
 import sys
@@ -76,6 +78,7 @@ def running(
             access_log=False,
             timeout_graceful_shutdown=_LAST_ANSWERS_SECONDS,
         )
+        logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
         server, usual = uvicorn.Server(config), sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
         served = thread.submit(server.run, [listener])
@@ -85,6 +88,11 @@ def running(
             server.should_exit = True
             sys.setswitchinterval(usual)
         served.result()
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """An answer that is cut off when the server stops needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _listening(host: str, port: int) -> socket.socket:
