@@ -3,7 +3,8 @@
     python benches/spacy_pipe.py TREEBANK run/fast.depboot run/model.depboot --peer SPACY_FOLDER
 
 The texts are the treebank's words between spaces, one or twenty sentences to a `Doc`. Each pipeline
-is loaded anew for each pass, so its time includes meeting every word for the first time.
+is loaded anew for each pass, so its time includes meeting every word for the first time. The best
+pass counts, with batches of 64 or of spaCy's default of 1,000.
 """
 
 import argparse
@@ -21,12 +22,14 @@ from spacy.language import Language  # noqa: E402
 
 import depboot.spacy  # noqa: E402
 
+_BATCH_SIZES = 64, 1000
 
-def seconds(load: Callable[[], Language], texts: list[str]) -> float:
+
+def seconds(load: Callable[[], Language], texts: list[str], size: int) -> float:
     nlp = load()
     nlp(texts[0])
     began = time.perf_counter()
-    trees = sum(doc.has_annotation("DEP") for doc in nlp.pipe(texts))
+    trees = sum(doc.has_annotation("DEP") for doc in nlp.pipe(texts, batch_size=size))
     taken = time.perf_counter() - began
     assert trees == len(texts)
     return taken
@@ -37,7 +40,7 @@ def main() -> None:
     parser.add_argument("treebank", type=Path)
     parser.add_argument("models", type=Path, nargs="+")
     parser.add_argument("--peer", type=Path, required=True)
-    parser.add_argument("--passes", type=int, default=3, help="The best counts.")
+    parser.add_argument("--passes", type=int, default=2, help="For each batch size.")
     given = parser.parse_args()
 
     treebank = depboot.read(given.treebank)
@@ -51,7 +54,7 @@ def main() -> None:
     for size in 1, 20:
         texts = [" ".join(sentences[at : at + size]) for at in range(0, len(sentences), size)]
         best = {
-            name: min(seconds(load, texts) for _ in range(given.passes))
+            name: min(seconds(load, texts, batch) for batch in _BATCH_SIZES * given.passes)
             for name, load in loaders.items()
         }
         for name, taken in best.items():

@@ -10,17 +10,21 @@ import threading
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote, urlsplit
 
 import httpx2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from udapi.core.document import Document
 from udapi.tool.udpipeonline import UDPipeOnline
 
 import depboot
 from depboot.serving import running, work
 from depboot.serving.lanes import SMALL
+from depboot.serving.order import Order
 from depboot.serving.parameters import BODY_BYTES
 from support import DEPBOOT, posix, sentences_of
 
@@ -308,7 +312,7 @@ def test_waiting_requests_share_a_batch_but_not_a_fault(held, contracting, monke
     parser, send = held
     send("On wait.")
     assert parser.waiting.wait(60)
-    arrived, order_of = threading.Semaphore(0), depboot.serving.order.Order.of
+    arrived, order_of = threading.Semaphore(0), Order.of
     monkeypatch.setattr(
         "depboot.serving.order.Order.of", lambda *given: arrived.release() or order_of(*given)
     )
@@ -321,6 +325,29 @@ def test_waiting_requests_share_a_batch_but_not_a_fault(held, contracting, monke
     assert third.json()["result"] == alone(contracting, "Il porte.")
 
 
+ROW = "1\tev" + "\t_" * 8
+LINES = [f"{ROW}\n", f"{ROW}\n\n", f"# sent_id = 2\n{ROW}", "\n", "\r\n", "# secret\n", "\ufeff"]
+LINES += [ROW.replace("1", "1.1") + "\n"]
+
+
+@given(st.lists(st.lists(st.sampled_from(LINES), max_size=4).map("".join), max_size=5))
+def test_no_line_of_conllu_reaches_another_request(contracting, texts):
+    order = Order.of({"data": "", "parser": ""}, {"model": contracting})
+    alone = {}
+    for text in texts:
+        with suppress(depboot.DepbootError):
+            (alone[text],) = work.results(order, [text], 1)
+    readable = [text for text in texts if text in alone]
+    assert work.results(order, readable, 1) == [alone[text] for text in readable]
+
+
+def test_a_token_without_words_does_not_take_those_of_the_next_request(contracting):
+    order = Order.of({"data": ""}, {"model": contracting})
+    texts = [ROW.replace("1", "1-2"), f"{ROW}\n{ROW.replace('1', '2')}"]
+    with pytest.raises(depboot.DepbootError):
+        work.results(order, texts, 1)
+
+
 def test_a_crowd_gets_what_each_would_get_alone(process, few_dev):
     sentences = list(map(" ".join, sentences_of(few_dev)))
     kinds = [
@@ -330,7 +357,9 @@ def test_a_crowd_gets_what_each_would_get_alone(process, few_dev):
         {"tokenizer": "", "output": "plaintext=normalized_spaces"},
     ]
     requests = [("\n\n".join(sentences[at : at + at % 3]), k) for k in kinds for at in range(48)]
-    requests += [(few_dev[at].to_conllu() + f"# of {at}\n", {"parser": ""}) for at in range(16)]
+    requests += [
+        (few_dev[at].to_conllu() + f"# of {at}\n" * (at % 2), {"parser": ""}) for at in range(16)
+    ]
 
     def send(request):
         return process(request[0], **request[1])

@@ -12,18 +12,26 @@ from depboot.segment import NEWPAR, newdocs, segment_documents
 from depboot.serving.order import Order
 from depboot.treebank import Treebank, series
 from depboot.treebank.asides import Asides, Kind
+from depboot.treebank.layout import HEADER
 from depboot.treebank.table import ready
 
 _SOURCE = "data"
 _LINE_END = re.compile(r"\r*\n|\r")
+_FIELDS = r"(?:\t[^\t\r\n#]++){9}"
+_ROW = rf"(?:\d+-\d+{_FIELDS}\n)?\d+{_FIELDS}"
+_PLAIN_CONLLU = re.compile(rf"(?:(?:#[^\r\n]*\n)*+{_ROW}(?:\n{_ROW})*+(?:\n\n++|\n?\Z))+")
+"""Only comments, then words and multiword tokens, then a blank line."""
+
+
+def stands_apart(order: Order, text: str) -> bool:
+    """Whether a text must be read alone, as a stray line of it could reach its neighbours."""
+    return order.input.name == "conllu" and (HEADER in text or not _PLAIN_CONLLU.fullmatch(text))
 
 
 def read(order: Order, texts: Sequence[str], threads: int | None) -> tuple[Treebank, list[int]]:
-    """The sentences of all texts, and how many each has. CoNLL-U comes one text at a time."""
+    """The sentences of all texts, and how many each has."""
     if order.input.name == "conllu":
-        (text,) = texts
-        treebank = _conllu(text)
-        return treebank, [len(treebank)]
+        return _conllu(texts)
     if order.input.name in ("horizontal", "vertical"):
         return _words(texts, order.input.name == "vertical")
     options = order.input.options
@@ -44,11 +52,12 @@ def read(order: Order, texts: Sequence[str], threads: int | None) -> tuple[Treeb
     return replace(treebank, source=_SOURCE), counts
 
 
-def _conllu(text: str) -> Treebank:
+def _conllu(texts: Sequence[str]) -> tuple[Treebank, list[int]]:
+    text = "\n\n".join(texts)
     chunks = [(f"{text}\n".encode(), 1)]
     try:
         blocks = read_conll(chunks, _SOURCE, "conllu", "coarse", None, lazy=False)
-        return Treebank.concat(blocks).within_limits()
+        treebank = Treebank.concat(blocks).within_limits()
     except DepbootError as error:
         if "\t" in text:
             raise
@@ -56,6 +65,11 @@ def _conllu(text: str) -> Treebank:
             "The data is not CoNLL-U, which is the default input. For running text, add the "
             "parameter 'tokenizer'."
         ) from error
+    if treebank.lines is None or len(texts) == 1:
+        return treebank, [len(treebank)]
+    ends = np.cumsum([text.count("\n") + 2 for text in texts])
+    owners = np.searchsorted(ends, treebank.lines[treebank.starts])
+    return treebank, np.bincount(owners, minlength=len(texts)).tolist()
 
 
 def _words(texts: Sequence[str], vertical: bool) -> tuple[Treebank, list[int]]:

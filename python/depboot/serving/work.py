@@ -19,15 +19,22 @@ _MOST_PIECE_WORDS = 20_000
 
 def results(order: Order, texts: Sequence[str], threads: int | None) -> list[str]:
     """For each text, what it would have got alone."""
-    if order.input.name == "conllu" and len(texts) > 1:
-        # Where one ends, only reading it can tell.
-        return [results(order, [text], threads)[0] for text in texts]
+    apart = [inputs.stands_apart(order, text) for text in texts]
+    others = [text for text, alone in zip(texts, apart, strict=True) if not alone]
+    shared = iter(_together(order, others, threads) if others else ())
+    return [
+        _together(order, [text], threads)[0] if alone else next(shared)
+        for text, alone in zip(texts, apart, strict=True)
+    ]
+
+
+def _together(order: Order, texts: Sequence[str], threads: int | None) -> list[str]:
     treebank, counts = inputs.read(order, texts, threads)
     sentences = outputs.write(analysed(order, treebank, threads), order.output)
     found = []
     for first, end in pairwise(accumulate(counts, initial=0)):
         own = sentences[first:end]
-        if first and order.output.name == "conllu":
+        if first and order.output.name == "conllu" and order.input.name != "conllu":
             own = [
                 sentence.replace(f"# sent_id = {first + at}\n", f"# sent_id = {at}\n", 1)
                 for at, sentence in enumerate(own, 1)
