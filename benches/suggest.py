@@ -1,9 +1,10 @@
-"""Does `suggest` choose better than chance? A simulation at equal numbers of words.
+"""Does `suggest` choose better than chance? Ten rounds, simulated at equal numbers of words.
 
-    python benches/suggest.py DATA [--languages hu hi fr] [--seeds 3] [--plot curves.svg]
+    python benches/suggest.py DATA [--languages hu hi fr] [--few oc af] [--plot curves.svg]
 
-DATA holds treebanks/LANGUAGE/. The training set stands for raw text, and its trees for the
-annotator. Both ways start from the same random sentences, and retrain after every batch.
+DATA holds treebanks/LANGUAGE/ and few/LANGUAGE/. A pool of trees stands for the raw text, and for
+the annotator: the training set, or of the few, the test set, whose dev set is then scored. Both
+ways start from the same random trees, and train without a dev set.
 """
 
 import argparse
@@ -15,77 +16,93 @@ from matplotlib.figure import Figure
 import depboot
 from depboot import Treebank
 
-WORDS = (1_000, 2_000, 4_000, 6_000, 8_000)
+ROUNDS, WORDS = 10, 200
+SCORED_ROUNDS = (0, 2, 5, 10)
 WAYS = ("random", "suggest")
 
 
-def first_words(order: np.ndarray, lengths: np.ndarray, words: int) -> list[int]:
-    return order[np.cumsum(lengths[order]) <= words].tolist()
-
-
-def simulate(pool: Treebank, dev: Treebank, test: Treebank, way: str, seed: int) -> list[float]:
-    """LAS on `test` at each size in `WORDS`."""
+def simulate(pool: Treebank, test: Treebank, start: int, way: str, seed: int, parser: str) -> list:
+    """LAS on `test` after each of `SCORED_ROUNDS`."""
     shuffled = np.random.default_rng(seed).permutation(len(pool))
-    places = {mark: at for at, mark in enumerate(pool.to_corpus(()).fingerprints().tolist())}
-    chosen, model, curve = [], None, []
-    for words in WORDS:
-        order = shuffled
-        if way == "suggest" and model is not None:
+    text = Treebank.from_corpus(pool.to_corpus(()))
+    chosen, model, curve = shuffled[:start].tolist(), None, []
+    first = pool.lengths[chosen].sum()
+    for round in range(ROUNDS + 1) if way == "suggest" else SCORED_ROUNDS:
+        words = first + round * WORDS
+        if way == "random":
+            chosen = shuffled[np.cumsum(pool.lengths[shuffled]) <= words].tolist()
+        elif model:
             done = pool.select(chosen)
-            wanted = (words - done.word_count) // 3
-            picks = depboot.suggest(model, pool, wanted, exclude=done, threads=1)
-            marks = picks.to_corpus(()).fingerprints().tolist()
-            order = np.array(chosen + [places[mark] for mark in marks])
-        chosen = first_words(order, pool.lengths, words)
-        model = depboot.train(
-            pool.select(chosen), dev=dev, parser="transition", seed=seed, threads=1
-        )
-        curve.append(depboot.evaluate(test, model.parse(test, threads=1)).las)
+            left = int(words - done.word_count)
+            picks = depboot.suggest(model, text, words=left, exclude=done, threads=1)
+            lines = (line for lines in picks.comments for line in lines)
+            chosen += [int(line.split()[-1]) - 1 for line in lines if "source_sentence" in line]
+        model = depboot.train(pool.select(chosen), parser=parser, seed=seed, threads=1)
+        if round in SCORED_ROUNDS:
+            curve.append(depboot.evaluate(test, model.parse(test, threads=1)).las)
     return curve
 
 
-def plot(curves: dict[str, dict[str, np.ndarray]], path: Path) -> None:
-    figure = Figure(figsize=(3.2 * len(curves), 3), layout="constrained")
-    axes = figure.subplots(1, len(curves), squeeze=False)[0]
-    for axis, (language, ways) in zip(axes, curves.items(), strict=True):
-        for way, runs in ways.items():
-            axis.plot(WORDS, runs.mean(axis=0), marker="o", label=way)
-            axis.fill_between(WORDS, runs.min(axis=0), runs.max(axis=0), alpha=0.2)
-        axis.set(title=language, xlabel="Words annotated")
-    axes[0].set(ylabel="LAS")
-    axes[0].legend()
+def plot(gains: dict[int, dict[str, np.ndarray]], path: Path) -> None:
+    figure = Figure(figsize=(3.6 * len(gains) + 1, 3), layout="constrained")
+    axes = figure.subplots(1, len(gains), squeeze=False, sharey=True)[0]
+    for axis, (start, languages) in zip(axes, gains.items(), strict=True):
+        for language, runs in languages.items():
+            axis.plot(np.multiply(SCORED_ROUNDS, WORDS), runs.mean(axis=0), "o-", label=language)
+        axis.axhline(0, color="grey", linewidth=1)
+        axis.set(title=f"From {start} trees", xlabel="Words added")
+    axes[0].set(ylabel="LAS over random choice")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right")
     figure.savefig(path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--languages", nargs="+", default=["hu", "hi", "fr"])
+    parser.add_argument("--languages", nargs="*", default=["hu", "hi", "fr"])
+    parser.add_argument("--few", nargs="*", default=["hsb", "oc", "fo", "af"])
+    parser.add_argument("--starts", nargs="+", type=int, default=[30, 100])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--parser", default="transition")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    curves = {}
-    print("| Words |", " | ".join(f"{words:,}" for words in WORDS), "|")
-    print("|---" * (len(WORDS) + 1) + "|")
-    for language in arguments.languages:
-        pool, dev, test = (
-            depboot.read(arguments.data / "treebanks" / language / f"{split}.conllu.gz")
-            for split in ("train", "dev", arguments.split)
+    sets = dict.fromkeys(arguments.languages, ("treebanks", "train", "test"))
+    sets |= dict.fromkeys(arguments.few, ("few", "test", "dev"))
+    titles = [
+        "",
+        "Start",
+        *(f"{round * WORDS:,} words: random, gain" for round in SCORED_ROUNDS[1:]),
+    ]
+    print("|", " | ".join(titles), "|\n" + "|---" * len(titles) + "|")
+    gains = {start: {} for start in arguments.starts}
+    for start, languages in gains.items():
+        for language, (folder, *splits) in sets.items():
+            pool, test = (
+                depboot.read(arguments.data / folder / language / f"{split}.conllu.gz")
+                for split in splits
+            )
+            seeds = range(arguments.seeds)
+            random, suggested = (
+                np.array([simulate(pool, test, start, way, s, arguments.parser) for s in seeds])
+                for way in WAYS
+            )
+            languages[language] = suggested - random
+            means = zip(random.mean(axis=0), languages[language].mean(axis=0), strict=True)
+            first, *cells = (f"{las:.1f}, {gain:+.1f}" for las, gain in means)
+            print(
+                f"| {language}, {start} trees | {first.split(',')[0]} |",
+                *(f"{cell} |" for cell in cells),
+                flush=True,
+            )
+        runs = np.concatenate(list(languages.values()))[:, 1:].T
+        cells = (
+            f"{gain.mean():+.1f} ± {gain.std(ddof=1) / len(gain) ** 0.5:.1f}, "
+            f"ahead in {(gain > 0).sum()} of {len(gain)} |"
+            for gain in runs
         )
-        seeds = range(arguments.seeds)
-        # Fifty dev trees calibrate the confidence, as a held-out tenth would.
-        curves[language] = ways = {
-            way: np.array([simulate(pool, dev[:50], test, way, seed) for seed in seeds])
-            for way in WAYS
-        }
-        for way, runs in ways.items():
-            print(f"| {language}, {way} |", *(f"{las:.1f} |" for las in runs.mean(axis=0)))
-        gains = (ways["suggest"] - ways["random"]).T
-        spans = (f"{gain.mean():+.1f} ({gain.min():+.1f} to {gain.max():+.1f}) |" for gain in gains)
-        print(f"| {language}, gain |", *spans, flush=True)
+        print(f"| Mean gain, {start} trees | |", *cells, flush=True)
     if arguments.plot:
-        plot(curves, arguments.plot)
+        plot(gains, arguments.plot)
 
 
 if __name__ == "__main__":

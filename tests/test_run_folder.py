@@ -144,9 +144,11 @@ def test_raw_text_has_an_encoding_of_its_own(run, command, refusal):
     ours, theirs = (depboot.Run.load(name).results["steps"] for name in "ab")
     assert ours == theirs
     suggest = ["suggest", "a/model.depboot", "-n", 3, "--tokenized", "--exclude", "train.conllu"]
-    assert command(*suggest, "texts", "--raw-encoding", "iso8859-9") == command(
-        *suggest, "same.txt"
+    ours, theirs = (
+        [line for line in command(*suggest, *text).split("\n") if "\t" in line]
+        for text in (["texts", "--raw-encoding", "iso8859-9"], ["same.txt"])
     )
+    assert ours and ours == theirs
 
 
 def test_the_oracle_needs_no_text(run):

@@ -55,6 +55,7 @@ def _columns(words: list[Word]) -> list[list[str]]:
         [isolated(word.form) for word in words],
         [word.lemma and f"lemma={isolated(word.lemma)}" for word in words],
         [isolated(word.feats) for word in words],
+        [f"◂ {isolated(word.proposal)}" if word.marked else "" for word in words],
     ]
 
 

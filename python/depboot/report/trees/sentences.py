@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,12 +38,17 @@ class Word:
     arc: Arc
     other: Arc | None
     """The arc of the other parse, where it differs."""
+    marked: bool = False
+    proposal: str = ""
+    """A tag, lemma or feature in place of its own."""
 
 
 @dataclass(frozen=True)
 class Sentence:
     title: str
     words: list[Word]
+    note: str = ""
+    compared: "Sentence | None" = None
 
     @property
     def forms(self) -> list[str]:
@@ -53,6 +57,50 @@ class Sentence:
     @property
     def has_doubts(self) -> bool:
         return any(word.arc.doubt is not None for word in self.words)
+
+
+def _word(row: Mapping[str, Any], other: Arc | None, view: Showing) -> Word:
+    stated = _CONF.search(row["misc"] or "")
+    doubt = float(stated[1]) if stated else 1
+    limit = view["doubtful_below"]
+    return Word(
+        row["form"],
+        row["upos"] or row["xpos"] or "",
+        (row["lemma"] or "_") if view["lemmas"] else "",
+        (row["feats"] or "") if view["features"] else "",
+        "\n".join(
+            f"{name}: {row[name]}" for name in ("lemma", "xpos", "feats", "misc") if row[name]
+        ),
+        Arc(row["head"], row["deprel"] or "_", doubt if doubt < limit else None),
+        other,
+    )
+
+
+def _sent_id(comments: list[str]) -> str | None:
+    return next((match[1] for line in comments if (match := _SENT_ID.match(line))), None)
+
+
+def choose(treebank: Treebank, wanted: str | Sequence[int] | None) -> list[int]:
+    """Indices from 0, for numbers from 1, ranges of them, or `sent_id`s between commas."""
+    count = len(treebank)
+    if wanted is None:
+        return list(range(count))
+    chosen: list[int] = []
+    ids = list(map(_sent_id, treebank.comments))
+    for item in map(str, wanted.split(",") if isinstance(wanted, str) else wanted):
+        match = _RANGE.fullmatch(item := item.strip())
+        first = int(match[1]) if match else 0
+        last = first if not match or match[2] is None else min(int(match[2] or count), count)
+        if 1 <= first <= last <= count:
+            chosen += range(first - 1, last)
+        elif item in ids:
+            chosen.append(ids.index(item))
+        else:
+            raise DepbootError(
+                f"{treebank.source} has no sentence {item!r}. "
+                f"Give numbers from 1 to {count}, a range such as 1-20, or a sent_id."
+            )
+    return chosen
 
 
 class Sentences:
@@ -67,58 +115,14 @@ class Sentences:
             both_missing = (treebank.heads == UNKNOWN) & (theirs == UNKNOWN)
             self.differs = ~((pairing.same_head | both_missing) & pairing.agree("deprel"))
 
-    @cached_property
-    def _ids(self) -> list[str | None]:
-        return [
-            next((match[1] for line in lines if (match := _SENT_ID.match(line))), None)
-            for lines in self.treebank.comments
-        ]
-
-    def choose(self, wanted: str | Sequence[int] | None) -> list[int]:
-        """Indices from 0, for numbers from 1, ranges of them, or `sent_id`s between commas."""
-        count = len(self.treebank)
-        if wanted is None:
-            return list(range(count))
-        chosen: list[int] = []
-        for item in map(str, wanted.split(",") if isinstance(wanted, str) else wanted):
-            match = _RANGE.fullmatch(item := item.strip())
-            first = int(match[1]) if match else 0
-            last = first if not match or match[2] is None else min(int(match[2] or count), count)
-            if 1 <= first <= last <= count:
-                chosen += range(first - 1, last)
-            elif item in self._ids:
-                chosen.append(self._ids.index(item))
-            else:
-                raise DepbootError(
-                    f"{self.treebank.source} has no sentence {item!r}. "
-                    f"Give numbers from 1 to {count}, a range such as 1-20, or a sent_id."
-                )
-        return chosen
-
-    def __getitem__(self, index: int) -> Sentence:
+    def get(self, index: int, view: Showing) -> Sentence:
         start, size = int(self.treebank.starts[index]), int(self.treebank.lengths[index])
         words = [
-            self._word(row, self._other_arc(at, start, size) if self.differs[at] else None)
+            _word(row, self._other_arc(at, start, size) if self.differs[at] else None, view)
             for at, row in enumerate(self.treebank.words.slice(start, size).to_dicts(), start)
         ]
-        name = self._ids[index]
+        name = _sent_id(self.treebank.comments[index])
         return Sentence(f"Sentence {index + 1}" + (f" ({name})" if name else ""), words)
-
-    def _word(self, row: Mapping[str, Any], other: Arc | None) -> Word:
-        stated = _CONF.search(row["misc"] or "")
-        doubt = float(stated[1]) if stated else 1
-        limit = self.view["doubtful_below"]
-        return Word(
-            row["form"],
-            row["upos"] or row["xpos"] or "",
-            (row["lemma"] or "_") if self.view["lemmas"] else "",
-            (row["feats"] or "") if self.view["features"] else "",
-            "\n".join(
-                f"{name}: {row[name]}" for name in ("lemma", "xpos", "feats", "misc") if row[name]
-            ),
-            Arc(row["head"], row["deprel"] or "_", doubt if doubt < limit else None),
-            other,
-        )
 
     def _other_arc(self, row: int, start: int, size: int) -> Arc:
         assert self._pairing

@@ -18,6 +18,7 @@ _LEVEL, _GAP, _LEADING = 22, 16, 5
 _HIGHEST = 600
 """Very deep stacks of arcs are pressed together, to about this many pixels."""
 _COLOURS = {"own": "#c2410c", "other": "#2563eb", "doubt": "#a16207"}
+_PROPOSED = f' fill="{_COLOURS["other"]}" font-weight="bold"'
 
 
 def _text(text: str) -> str:
@@ -48,6 +49,7 @@ def _lines(word: Word, leftward: bool) -> list[_Line]:
         *([_Line(word.lemma, _LEMMA_SIZE, f'{direction} opacity=".8"')] if word.lemma else []),
         _Line(word.tag),
         *(_Line(feature) for feature in word.feats.split("|") if feature),
+        *([_Line(f"→ {word.proposal}", _LEMMA_SIZE, _PROPOSED)] if word.proposal else []),
     ]
 
 
@@ -72,7 +74,7 @@ def _rearranged(words: list[Word], order: list[int]) -> list[Word]:
 
 def _centres(words: list[Word], texts: list[list[_Line]]) -> tuple[list[float], float]:
     """Where each word stands, and the whole width. Neighbours leave room for a label between."""
-    halves = [max(_width(line.text, line.size) for line in lines) / 2 for lines in texts]
+    halves = [_breadth(lines) / 2 for lines in texts]
     steps = [halves[0], *(a + b + _GAP for a, b in pairwise(halves)), halves[-1]]
     for at, word in enumerate(words, 1):
         for arc in filter(None, (word.arc, word.other)):
@@ -135,7 +137,21 @@ class _Arcs:
             )
 
 
-def _column(lines: list[_Line]) -> Iterator[str]:
+def _height(lines: list[_Line]) -> int:
+    return sum(line.size + _LEADING for line in lines) + 7
+
+
+def _breadth(lines: list[_Line]) -> float:
+    return max(_width(line.text, line.size) for line in lines)
+
+
+def _column(lines: list[_Line], marked: bool) -> Iterator[str]:
+    if marked:
+        width = _breadth(lines) + _GAP / 2
+        yield (
+            f'<rect class="marked" x="{-width / 2:.0f}" y="2" width="{width:.0f}" '
+            f'height="{_height(lines) - 3}" rx="4" fill="#facc15" opacity=".35"/>'
+        )
     for line, y in zip(lines, accumulate(line.size + _LEADING for line in lines), strict=True):
         size = "" if line.size == _SMALL_SIZE else f' font-size="{line.size}"'
         yield f'<text y="{y}"{size}{line.attributes}>{escape(printable(line.text))}</text>'
@@ -150,7 +166,7 @@ def draw(sentence: Sentence) -> str:
     others = {at: word.other for at, word in enumerate(words, 1) if word.other}
     above, below = _Arcs(own, centres, -1), _Arcs(others, centres, 1)
     top = above.height + 6
-    bottom = top + 7 + max(sum(text.size + _LEADING for text in lines) for lines in texts)
+    bottom = top + max(map(_height, texts))
     parts = [
         *above.draw(top, dict.fromkeys(others, _COLOURS["own"])),
         *below.draw(bottom, dict.fromkeys(others, _COLOURS["other"])),
@@ -160,7 +176,7 @@ def draw(sentence: Sentence) -> str:
         tip = escape(printable(f"word {number}\n{words[at].details}".strip()))
         parts.append(
             f'<g transform="translate({centres[at + 1]:.0f} {top:.0f})"><title>{tip}</title>'
-            f"{''.join(_column(texts[at]))}</g>"
+            f"{''.join(_column(texts[at], words[at].marked))}</g>"
         )
     # The frame scrolls from where the sentence starts; the labels in it must not turn with it.
     direction = "rtl" if is_right_to_left(sentence.forms) else "ltr"
