@@ -18,11 +18,13 @@ import httpx2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from starlette.testclient import TestClient
 from udapi.core.document import Document
 from udapi.tool.udpipeonline import UDPipeOnline
 
 import depboot
 from depboot.serving import running, work
+from depboot.serving.app import build_app
 from depboot.serving.lanes import SMALL
 from depboot.serving.order import Order
 from depboot.serving.parameters import BODY_BYTES
@@ -238,6 +240,11 @@ def test_only_its_own_names_are_answered(client, address):
     others = "example.org", "localhost.example.org", "example.org@localhost", "[", ""
     assert {status(Host=host) for host in others} == {403}
     assert (status(Origin=address), status(Origin="https://example.org")) == (200, 403)
+
+
+def test_beyond_loopback_any_name_is_answered(contracting):
+    client = TestClient(build_app({"model": contracting}, own_names=None, threads=1))
+    assert client.get("/models", headers={"Host": "parser.example.org"}).status_code == 200
 
 
 def test_a_body_past_the_limit(client, address):

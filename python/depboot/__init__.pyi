@@ -1,6 +1,7 @@
 from . import bootstrapping as bootstrapping
 from . import demo_data as demo_data
 from . import progress as progress
+from . import serving as serving
 from ._native import Corpus as Corpus
 from ._native import __version__ as __version__
 from .annotation import audit as audit

@@ -13,8 +13,7 @@ def serve(
 
     Args:
         models: Each is named by its file's stem. The first is the default.
-        host: The address to listen on. Beyond the loopback address, anyone who can reach it may
-            use it.
+        host: The address to listen on. Anyone who can reach it may use the server.
         port: 0 takes any that is free.
     """
     _, passed = start(options)

@@ -38,8 +38,7 @@ def serve(
     Args:
         models: Model files, each named by its stem, or a mapping from names to models or files.
             The first is the default.
-        host: The address to listen on. Beyond the loopback address, anyone who can reach it may
-            use it.
+        host: The address to listen on. Anyone who can reach it may use the server.
         port: 0 takes any that is free.
     """
     runner = runner_of(options)
