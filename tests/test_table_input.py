@@ -124,6 +124,7 @@ def test_one_column_and_old_line_ends(saved):
         ("a.csv", "id,text\n1,a\n2,b, c\n", "line 3: this row does not have the header's 2 fields"),
         ("a.tsv", "id\ttext\n1\ta\nand more\n", "line 3: this row does not have"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,"c\n3,d\n', "line 4: a quote is out of place"),
+        ("a.csv", 'id,text,n\n1, "a, b"\n', "line 2: a quote is out of place"),
         ("a.csv", 'id,text\n1,"a "b" c"\n', "line 2: a quote is out of place"),
         ("a.csv", "id,text\n1,a\n2,é\n".encode("cp1252"), "line 3: this is not UTF-8"),
         ("a.txt", "id\ttext\n".encode("utf-16"), "line 1: this is not UTF-8"),
@@ -167,6 +168,9 @@ def test_a_workbook_of_several_sheets(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
         book.add_worksheet("Notes").write("A1", "Collected in May")
         first, second, _ = map(book.add_worksheet, ["May", "June", "Blank"])
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=May!$B$9:$B$9"})
+        book.add_chartsheet("Chart").set_chart(chart)
         first.write("B2", "Survey")
         for number, row in enumerate([("id", "text"), *ROWS, (11, 1984)], 3):
             first.write_row(number, 1, row)

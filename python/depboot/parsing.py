@@ -8,6 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from depboot.cluster import Cluster, connected, spread
+from depboot.errors import DepbootError
 from depboot.files import Location, refuse_overwrite
 from depboot.io.inputs import Input, gather
 from depboot.io.reading import Located, Omissions, Reader
@@ -46,6 +47,8 @@ def parse(
         client: A Dask client or the address of a scheduler, whose workers do the parsing.
     """
     inputs = gather([input] if isinstance(input, str | os.PathLike | None) else input)
+    if not inputs:
+        raise DepbootError("The list of files to parse is empty.")
     refuse_overwrite(output, *(one.location for one in inputs if isinstance(one, Input)))
     if not isinstance(model, Model):
         refuse_overwrite(output, model)

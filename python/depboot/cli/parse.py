@@ -26,8 +26,7 @@ def parse(
     Args:
         model: A model from train or bootstrap.
         input: Files, gzipped or not, or folders. Standard input by default.
-        output: CoNLL, or a table of words if it ends in .parquet, .csv, .tsv or .jsonl. Standard
-            output by default.
+        output: CoNLL, or a table: .parquet, .csv, .tsv, .jsonl. Standard output by default.
     """
     _, passed = start(options, streams_to_stdout=output is None)
     depboot.parse(model, input or None, output, client=scheduler, **passed)

@@ -26,6 +26,7 @@ Chunk: TypeAlias = tuple[bytes, int]
 """Whole lines, and the number of the first."""
 
 BOM = codecs.BOM_UTF8
+GZIP = b"\x1f\x8b"
 
 
 def as_path(location: Location) -> Path | None:
@@ -138,7 +139,7 @@ def _read_bytes(location: Location, size: int, progress: Progress | None) -> Ite
         file = stack.enter_context(open_input(location))
         if not hasattr(file, "peek"):
             file = io.BufferedReader(cast(io.RawIOBase, file))
-        zipped = cast(io.BufferedReader, file).peek(2).startswith(b"\x1f\x8b")
+        zipped = cast(io.BufferedReader, file).peek(2).startswith(GZIP)
         content = stack.enter_context(gzip.open(file)) if zipped else file
         total = path.stat().st_size if path and stat.S_ISREG(path.stat().st_mode) else 0
         try:

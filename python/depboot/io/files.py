@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
 from typing import cast
 
 from depboot.errors import DepbootError
-from depboot.files.stream import Chunk, Progress, name_of, read_chunks, terminated
+from depboot.files.stream import GZIP, Chunk, Location, Progress, name_of, read_chunks, terminated
 from depboot.formats import ConllFormat
 from depboot.io import detection, tables, text
 from depboot.io.conll import read_conll
@@ -39,27 +38,23 @@ class FileReader:
         location, size = input.location, input.size
         if size is None or size > min(_SMALL_FILE, self.block_bytes) or location is None:
             return None
-        with suppress(OSError, UnicodeError, LookupError):
+        try:
             file = os.open(location, _READ_BYTES)
             try:
                 data = os.read(file, size + 1)
             finally:
                 os.close(file)
+            if len(data) != size or data.startswith(GZIP):
+                return None
             whole = data.decode(self.options["encoding"])
-            if (
-                len(data) == size
-                and not data.startswith(b"\x1f\x8b")
-                and self._is_text(input, whole)
-            ):
-                return Documents([whole], [input.name], name_of(location), 1)
-        return None
+            is_text = self._is_text(location, whole.encode())
+        except (OSError, UnicodeError, LookupError, DepbootError):
+            return None
+        return Documents([whole], [input.name], name_of(location), 1) if is_text else None
 
-    def _is_text(self, input: Input, whole: str) -> bool:
-        return (
-            not detection.binary_format(input.location, self.options)
-            and detection.detect(input.location, self.options, whole.encode()) == "text"
-            and (self.several or not detection.names_rows(self.options))
-        )
+    def _is_text(self, location: Location, opening: bytes) -> bool:
+        is_plain = detection.detect(location, self.options, opening) == "text"
+        return is_plain and (self.several or not detection.names_rows(self.options))
 
     def parts(self, input: Input, progress: Progress | None) -> Iterator[Documents | Treebank]:
         location, source, options = input.location, name_of(input.location), self.options
@@ -71,7 +66,9 @@ class FileReader:
             return self._documents(rows, input)
         chunks = read_chunks(location, options["encoding"], self.block_bytes, progress)
         if not (opening := next(chunks, None)):
-            return iter([Documents([""], [input.name], source)] if self._is_text(input, "") else [])
+            return iter(
+                [Documents([""], [input.name], source)] if self._is_text(location, b"") else []
+            )
         format = detection.detect(location, options, opening[0])
         chunks = chain([opening], chunks)
         if format in ("csv", "tsv"):

@@ -24,6 +24,8 @@ from depboot.treebank import Treebank
 from depboot.treebank.origins import empty_note
 
 BLOCK_BYTES = 4 << 20
+_BATCHES = 4
+"""Rows and small files go in batches of this part of a block, which is as quick, and leaner."""
 
 Segment: TypeAlias = Callable[[str], Treebank]
 """Cuts running text into sentences and words."""
@@ -69,7 +71,7 @@ class Reader:
             self._joiner = Joiner()
         files = self._files(inputs, progress)
         for parts in files if self.apart else [chain.from_iterable(files)]:
-            for batch in batches(parts, BLOCK_BYTES):
+            for batch in batches(parts, BLOCK_BYTES // _BATCHES + 1):
                 block = self._cut(batch) if isinstance(batch, Documents) else self._join(batch)
                 self._sentences += len(block)
                 if len(block):

@@ -20,7 +20,7 @@ from depboot.parsers import Ensemble, Parser
 from depboot.parsers.archive import Entry, Parts, pack
 from depboot.progress import Runner
 from depboot.segment import newdocs, segment_documents, segment_text
-from depboot.treebank import Treebank, series
+from depboot.treebank import Treebank
 
 _KEPT_COLUMNS = {"tags": ("lemma", *TAGS), "heads": ("head", "deprel")}
 _HUNDREDTHS = [f"{hundredths / 100:.2f}" for hundredths in range(101)]
@@ -228,7 +228,7 @@ class Model:
 
 def with_confidence(parsed: Treebank, probabilities: Floats) -> Treebank:
     hundredths = np.rint(100 * probabilities).astype(np.uint32)
-    marked = parsed.with_misc("Conf", series.decode(hundredths, _HUNDREDTHS))
+    marked = parsed.with_misc("Conf", (hundredths, _HUNDREDTHS))
     return replace(marked, origins=parsed.origins and parsed.origins.with_confidence(probabilities))
 
 

@@ -120,6 +120,10 @@ def encode(column: "pl.Series") -> Coded:
     return codes, take(column, firsts).to_list()
 
 
+def as_coded(column: Callable[[], "pl.Series"]) -> Coded:
+    return (column.codes, column.values) if isinstance(column, CodedColumn) else encode(column())
+
+
 def decode(codes: Integers, values: Sequence[str | None]) -> "pl.Series":
     return take(strings([*values, None]), np.minimum(codes, len(values)))
 

@@ -104,7 +104,9 @@ class WordTable:
         return len(self.lengths)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        coded = {name: CodedColumn(*_as_coded(column)) for name, column in self.columns.items()}
+        coded = {
+            name: CodedColumn(*series.as_coded(column)) for name, column in self.columns.items()
+        }
         rest = self.corpus, self.asides, self.lines, self.layout, self.source, self.origins
         return type(self), (self.lengths, coded, *rest)
 
@@ -177,7 +179,10 @@ class WordTable:
         """A column of strings as codes into a list of values, of which some may be unused."""
         if self.corpus is not None and name in ("form", *ANALYSIS):
             return self.corpus.column(name)
-        return _as_coded(self.columns.get(name) or partial(self.column, name))
+        return series.as_coded(self._source_of(name))
+
+    def _source_of(self, name: str) -> Column:
+        return self.columns.get(name) or partial(self.column, name)
 
     def listed(self, name: str) -> list[str]:
         """`written` as a list with `_` for null. Of a model's own output, that needs no polars."""
@@ -190,7 +195,7 @@ class WordTable:
             return ["_"] * self.word_count
         if not column and name == "head":
             return ["_" if head == UNKNOWN else str(head) for head in self.heads.tolist()]
-        codes, values = _as_coded(column) if column else self.coded(name)
+        codes, values = series.as_coded(column) if column else self.coded(name)
         return ["_" if code == UNKNOWN else values[code] for code in codes.tolist()]
 
     @property
@@ -294,22 +299,23 @@ class WordTable:
         if "form" in self.columns:
             columns["form"] = self.columns["form"]
         if "misc" in self.columns:
-            columns["misc"] = misc_column.lacking(self.columns["misc"], "Conf")
+            columns["misc"] = misc_column.without(self.columns["misc"], "Conf")
         origins = self.origins and self.origins.with_confidence(None)
         bare = analysed.corpus
         return type(self)(
             self.lengths, columns, bare, asides, self.lines, layout, self.source, origins
         )
 
-    def with_misc(self, key: str, values: "pl.Series") -> Self:
+    def with_misc(self, key: str, values: "pl.Series | Coded") -> Self:
         """Sets `key=value` in each word's MISC; a null value removes the key."""
-        if len(values) != self.word_count:
+        coded = values if isinstance(values, tuple) else series.encode(values.cast(pl.String))
+        if len(coded[0]) != self.word_count:
             raise DepbootError(f"{key} needs one value for each word of {self.source}.")
-        misc = misc_column.with_key(partial(self.column, "misc"), key, values)
+        misc = misc_column.with_key(self._source_of("misc"), key, coded)
         layout, asides = self.layout.including(("misc",)), self.asides
         if layout != self.layout:
             asides = asides.rearranged(self.layout, layout)
-        columns = {**self.columns, "misc": ready(misc)}
+        columns = {**self.columns, "misc": misc}
         return replace(self, columns=columns, layout=layout, asides=asides)
 
     def with_token_ranges(self) -> Self:
@@ -346,9 +352,3 @@ Table = TypeVar("Table", bound=WordTable)
 def _bare(corpus: Corpus) -> Corpus:
     """Lets go of what models attach to a corpus, which is large."""
     return corpus.keep(ANALYSIS).with_spelling(None).with_classes(None).with_context(None)
-
-
-def _as_coded(column: Column) -> Coded:
-    if isinstance(column, CodedColumn):
-        return column.codes, column.values
-    return series.encode(column())

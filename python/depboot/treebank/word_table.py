@@ -35,9 +35,13 @@ class TableWriter:
 
     def write(self, block: WordTable) -> None:
         """The first block settles the columns, even if it has no words."""
-        rows, is_first = self._rows(block), self._schema is None
-        self._schema = self._schema or rows.schema
+        rows = self._rows(block)
         self._sentences += len(block)
+        for part in rows.iter_slices(_ROW_GROUP) if len(rows) else [rows]:
+            self._write_rows(part)
+
+    def _write_rows(self, rows: "pl.DataFrame") -> None:
+        is_first, self._schema = self._schema is None, self._schema or rows.schema
         out = io.BytesIO()
         if self.format == "parquet":
             self._conformed(rows, self._schema).write_ipc_stream(out, compression="lz4")

@@ -38,10 +38,8 @@ class _Dialect:
     def whole_rows(self, data: bytes) -> int:
         """How many bytes of well-formed rows `data` starts with. Empty fields may be left over."""
         separator, field = self._patterns()
-        row = rb"%s(?:%s%s){%d,%d}+%s*+" % (
-            *(field, separator, field),
-            *(self.text, self.width - 1, separator),
-        )
+        counts = max(self.text, self.id or 0), self.width - 1
+        row = rb"%s(?:%s%s){%d,%d}+%s*+" % (field, separator, field, *counts, separator)
         match = re.match(rb"(?:(?:%s|[ \t%s]*+)\r?\n)*+" % (row, separator), data)
         return match.end() if match else 0
 
@@ -64,7 +62,7 @@ class _Dialect:
         if self.quoted:
             return separator, rb'(?:%s|[^"\n%s]*+)' % (_QUOTED, separator)
         # Without quoting, tabs still part fields safely. Commas may be inside a quoted one.
-        return separator, rb"%s[^\n%s]*+" % (b'(?!")' * (self.separator in ",;"), separator)
+        return separator, rb"%s[^\n%s]*+" % (b'(?! *")' * (self.separator in ",;"), separator)
 
     def read(self, data: bytes) -> Rows:
         # This header also keeps polars from taking the first bytes for a sign of compression.

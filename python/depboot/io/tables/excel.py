@@ -1,5 +1,6 @@
 """Workbooks of Excel and LibreOffice, which polars reads whole."""
 
+import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -9,6 +10,10 @@ from depboot.errors import DepbootError
 from depboot.files.stream import Location, name_of, open_input
 from depboot.io.tables.columns import TITLE_ROWS, Columns, Rows, likely_header, rows_of
 from depboot.treebank.series import pl
+
+# They would print a warning for each blank column and each chart.
+for _library in ("fastexcel", "calamine"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def excel_rows(
@@ -68,10 +73,9 @@ def _read(
         cells, ids = sheets[name][at + 1 :], None
         if id is not None:
             ids = cells.to_series(id)
-            if len(ids):
+            if ids.null_count() < len(ids):
                 # Without its header, a column of numbers or dates is read as such.
                 below = {"skip_rows": at + 1}
-                ids = read(sheet_name=name, infer_schema_length=None, read_options=below).to_series(
-                    id
-                )
+                typed = read(sheet_name=name, infer_schema_length=None, read_options=below)
+                ids = typed.to_series(id)
         yield rows_of(cells.to_series(text), ids, name if len(headers) > 1 else None)
