@@ -1,5 +1,6 @@
 """Telling the format of a file from its name or, where that says too little, its first lines."""
 
+import codecs
 import re
 from functools import cache
 
@@ -34,7 +35,7 @@ def detect(location: Location, options: Reading, opening: bytes) -> Format:
     suffix = suffix_of(location)
     if suffix in TYPESET and options["format"] is None:
         raise DepbootError(f"{name_of(location)} is not plain text. Save it as that, in UTF-8.")
-    if b"\0" in opening[:16]:
+    if b"\0" in opening[:2] or opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise encoding_fault(name_of(location), 1)
     if options["format"] is not None:
         return options["format"]
@@ -56,6 +57,9 @@ def detect(location: Location, options: Reading, opening: bytes) -> Format:
             "a line. If it has that, pass --format jsonl."
         )
     format = named or seen or ("conllx" if suffix == ANY_CONLL else "text")
+    if format == "text" and b"\0" in opening[:16]:
+        # An encoding such as latin-1 would take a picture or an archive for text.
+        raise encoding_fault(name_of(location), 1, options["encoding"])
     if format == "text" and (table := _table_format(opening, options)):
         if names_rows(options) or options["text_column"] != "text":
             return table

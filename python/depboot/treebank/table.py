@@ -315,7 +315,7 @@ class WordTable:
         layout, asides = self.layout.including(("misc",)), self.asides
         if layout != self.layout:
             asides = asides.rearranged(self.layout, layout)
-        columns = {**self.columns, "misc": misc}
+        columns: dict[str, Column] = {**self.columns, "misc": misc}
         return replace(self, columns=columns, layout=layout, asides=asides)
 
     def with_token_ranges(self) -> Self:
