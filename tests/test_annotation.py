@@ -167,10 +167,10 @@ def test_corrections_are_not_written_over(command, refusal, model_file, held_out
     command(*arguments)
     command(*arguments)
     suggested = output.read_text("utf-8")
-    for edit in ("\tRoot\textra\t", "\tRoot\t"):
-        output.write_text(corrected := suggested.replace("\troot\t", edit, 1), "utf-8")
+    for label, encoding in [("Root\textra", "utf-8"), ("Root", "utf-16"), ("Root", "utf-8")]:
+        output.write_text(corrected := suggested.replace("\troot\t", f"\t{label}\t", 1), encoding)
         assert "hoose another name" in refusal(*arguments)
-        assert output.read_text("utf-8") == corrected
+        assert output.read_text(encoding) == corrected
     (trees := tmp_path / "trees.conllu").write_text(corrected, "utf-8")
     command(*arguments, "--exclude", trees)
     assert output.read_text("utf-8") != corrected

@@ -27,9 +27,10 @@ def marks(prints: Prints) -> Prints:
     return prints >> np.uint64(32)
 
 
-def text_prints(texts: Sequence[str]) -> Prints:
+def text_prints(texts: list[str]) -> Prints:
     """Unlike those of the words, these stay the same when a token is split into other words."""
-    return Corpus.from_words([[text] for text in texts]).fingerprints()
+    codes = np.arange(len(texts), dtype=np.uint32)
+    return Corpus(np.ones_like(codes), codes, texts).fingerprints()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from depboot.annotation.annotated import Annotated, Prints, marks, text_prints
 from depboot.annotation.comments import name_and_value, named, texts_of, with_comments
+from depboot.training.split import fingerprints
 from depboot.treebank import Treebank
 from depboot.treebank.series import Integers
 
@@ -36,6 +37,7 @@ class Candidates:
     trees: Treebank
     places: list[Place]
     prints: Prints
+    """Of the text as it was written."""
 
     def select(self, chosen: Integers) -> "Candidates":
         places = [self.places[at] for at in chosen.tolist()]
@@ -85,7 +87,12 @@ def placed(blocks: Iterable[Treebank], files: Mapping[str, str]) -> Iterator[Can
     places: list[Place] = []
 
     def batch() -> Candidates:
-        return Candidates(Treebank.concat(held), places, text_prints([one.text for one in places]))
+        trees = Treebank.concat(held)
+        prints, tokens = fingerprints(trees), [token[0] for token in trees.multiwords]
+        # Only multiword tokens make the words spell something else than the text.
+        apart = np.unique(np.searchsorted(trees.starts, tokens, side="right") - 1)
+        prints[apart] = text_prints([places[at].text for at in apart.tolist()])
+        return Candidates(trees, places, prints)
 
     for block in blocks:
         if len(places) >= _SENTENCES_AT_ONCE:

@@ -1,8 +1,8 @@
 """Telling whether suggested sentences have been corrected, so that no later round replaces them."""
 
-import os
 import zlib
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -31,14 +31,14 @@ def sealed(trees: Treebank) -> Treebank:
     return with_comments(trees, comments)
 
 
-def protect(path: str | os.PathLike[str], kept: Sequence[Treebank], learned: bytes) -> None:
+def protect(path: Path, kept: Sequence[Treebank], learned: bytes) -> None:
     """Raises if this file holds corrected suggestions that are neither `kept` nor learned."""
     try:
         trees = read(path)
     except DepbootError as error:
-        # A correction may be half done.
-        with open(path, "rb") as file:  # noqa: PTH123
-            if _SEAL.encode() not in file.read(1 << 16):
+        # A correction may be half done, or saved as UTF-16.
+        with path.open("rb") as file:
+            if _SEAL.encode() not in file.read(1 << 16).replace(b"\0", b""):
                 return
         raise DepbootError(
             f"{path} holds suggestions that were edited, so it is not replaced. Choose another "

@@ -25,6 +25,7 @@ from depboot.options.declare import takes
 from depboot.options.reading import Keeping, RawReading, Running, Seeding, runner_of
 from depboot.options.training import PathLike
 from depboot.treebank import Treebank, series
+from depboot.treebank.series import Integers
 
 _CANDIDATES = 50_000
 _OVERHEAD = 2
@@ -121,32 +122,32 @@ def choose(
     # Without this, lists of names and scraps of other languages would win.
     stakes = doubts * np.log1p(np.bincount(words[:size]))[words[:size]]
     word_uses, pair_is_new = np.zeros(len(words)), np.ones(len(pairs), bool)
-    ends = np.cumsum(corpus.lengths()).tolist()
-    spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+    lengths = corpus.lengths().astype(np.int64)
+    ends = np.cumsum(lengths)
 
     def settle(rows: slice) -> None:
         np.add.at(word_uses, words[rows], 1)
         pair_is_new[pairs[rows]] = False
 
-    def worth(sentence: int) -> float:
-        rows = spans[sentence]
+    def worths(rows: slice, lengths: Integers) -> list[float]:
         settled = stakes[rows] * pair_is_new[pairs[rows]] / (1 + word_uses[words[rows]])
-        return float(settled.sum()) / (len(settled) + _OVERHEAD)
+        return list(np.add.reduceat(settled, np.cumsum(lengths) - lengths) / (lengths + _OVERHEAD))
 
     settle(slice(size, None))
     # Worth only falls, so a sentence that still leads once brought up to date is the best.
-    queue = [(-worth(sentence), sentence) for sentence in range(len(spans))]
+    queue = [(-worth, sentence) for sentence, worth in enumerate(worths(slice(size), lengths))]
     heapq.heapify(queue)
     chosen: list[int] = []
     left = budget or size
     while queue and len(chosen) != count:
         sentence = heapq.heappop(queue)[1]
-        current, rows = (-worth(sentence), sentence), spans[sentence]
+        rows = slice(ends[sentence] - lengths[sentence], ends[sentence])
+        current = (-worths(rows, lengths[[sentence]])[0], sentence)
         if queue and current > queue[0]:
             heapq.heappush(queue, current)
-        elif rows.stop - rows.start <= left:
+        elif lengths[sentence] <= left:
             chosen.append(sentence)
-            left -= rows.stop - rows.start
+            left -= lengths[sentence]
             settle(rows)
         elif chosen and left < _SCRAPS:
             break
