@@ -183,7 +183,7 @@ def main() -> None:
     parser.add_argument("--languages", nargs="*", default=["hu", "hi", "fr"])
     parser.add_argument("--words", type=int, default=WORDS, help="of each of the languages")
     parser.add_argument("--few", nargs="*", default=["hsb", "oc", "fo", "af"])
-    parser.add_argument("--seeds", type=int, default=10, help="for each of the few")
+    parser.add_argument("--seeds", type=int, default=5, help="for each of the few")
     parser.add_argument("--parser", default="graph")
     parser.add_argument("--kinds", nargs="+", default=[])
     arguments = parser.parse_args()

@@ -160,6 +160,11 @@ def test_ids_are_kept_unless_taken_and_documents_named(model_of, tmp_path):
     assert "next" not in second and "previous" not in third
 
 
+def test_a_format_without_comments_gets_none(command, model_file, cases):
+    lines = command("suggest", model_file, cases / "clean.conllx", "-n", 1).strip().split("\n")
+    assert {line.count("\t") for line in lines} == {9}
+
+
 def test_corrections_are_not_written_over(command, refusal, model_file, held_out, tmp_path):
     held_out[:30].write(pool := tmp_path / "pool.conllu")
     output = tmp_path / "next.conllu"

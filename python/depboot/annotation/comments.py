@@ -20,7 +20,9 @@ def named(lines: Sequence[str]) -> dict[str, str]:
 
 
 def with_comments(treebank: Treebank, comments: Sequence[Sequence[str]]) -> Treebank:
-    """With these lines in place of each sentence's own."""
+    """With these lines in place of each sentence's own, if its format has comments at all."""
+    if treebank.layout.format in ("conllx", "conll09"):
+        return treebank
     texts = Asides.of(2 * treebank.starts, Kind.COMMENT, ["\n".join(lines) for lines in comments])
     return replace(treebank, asides=Asides.merge([texts, treebank.asides.without(Kind.COMMENT)]))
 

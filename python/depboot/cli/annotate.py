@@ -60,7 +60,7 @@ def suggest(
         writer.write(chosen := depboot.suggest(loaded, inputs, number, exclude=done, **passed))
     for note in writer.notes:
         runner.listener.note(note)
-    runner.listener.note(f"Suggested {len(chosen):,} sentences, of {chosen.word_count:,} words.")
+    runner.listener.note(f"Sentences suggested: {len(chosen):,}. Words: {chosen.word_count:,}.")
 
 
 @command
