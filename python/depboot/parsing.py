@@ -10,7 +10,7 @@ import numpy as np
 from depboot.cluster import Cluster, connected, spread
 from depboot.errors import DepbootError
 from depboot.files import Location, refuse_overwrite
-from depboot.io.inputs import Input, gather
+from depboot.io.inputs import gather, same_size_as
 from depboot.io.reading import Located, Omissions, Reader
 from depboot.model import Model, load
 from depboot.options.declare import takes
@@ -49,7 +49,7 @@ def parse(
     inputs = gather([input] if isinstance(input, str | os.PathLike | None) else input)
     if not inputs:
         raise DepbootError("The list of files to parse is empty.")
-    refuse_overwrite(output, *(one.location for one in inputs if isinstance(one, Input)))
+    refuse_overwrite(output, *same_size_as(output, inputs))
     if not isinstance(model, Model):
         refuse_overwrite(output, model)
         model = load(model)

@@ -56,6 +56,13 @@ def gather(sources: Iterable[Location | Treebank]) -> list[Input | Treebank]:
     return [_by_path(one) if isinstance(one, Input) else one for one in found]
 
 
+def same_size_as(output: Location, inputs: Iterable[Input | Treebank]) -> list[Location]:
+    """The inputs that may be the same file as `output`. Their sizes rule out nearly all."""
+    size = single(output).size
+    files = (one for one in inputs if isinstance(one, Input))
+    return [one.location for one in files if size is None or one.size in (size, None)]
+
+
 def _by_path(input: Input) -> Input:
     path = as_path(input.location)
     return input._replace(name=_printable(path.as_posix())) if path else input

@@ -12,7 +12,7 @@ from depboot.treebank.layout import CONLLU
 from depboot.treebank.series import pl
 from depboot.treebank.table import WordTable
 
-_FORMULA = r"^(?:'+[-+]|'*(?:\s*[=@＝＠]|\s+[-+＋－]|[-+＋－](?s:.)|[\t\r]))"
+_FORMULA = r"^(?:'+[-+＋－]|'*(?:\s*[=@＝＠]|\s+[-+＋－]|[-+＋－](?s:.)))"
 """What a spreadsheet would compute, also behind apostrophes, so that the guard can be undone."""
 _ROW_GROUP = 100_000
 
