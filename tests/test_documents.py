@@ -157,7 +157,7 @@ def test_a_bad_file_stops_the_run_or_is_left_out_whole(model, parsed, folder, tm
     assert pl.read_parquet(output).equals(clean) and left.empty == 1
     assert [name[-7:] for name in left.skipped] == ["bad.txt", "one.txt"]
     assert heard.notes[:3] == [
-        *(f"Left out {cause}" for cause in left.skipped.values()),
+        *(f"Left out: {cause}" for cause in left.skipped.values()),
         "1 text is empty, and gave no words.",
     ]
     with pytest.raises(DepbootError, match="No file could be read"):

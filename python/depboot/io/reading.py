@@ -144,7 +144,7 @@ class Reader:
         name = name_of(input.location)
         cause = f"{name}: {error.strerror}." if isinstance(error, OSError) else str(error)
         self.omissions.skipped[name] = cause
-        self.runner.listener.note(f"Left out {cause}")
+        self.runner.listener.note(f"Left out: {cause}")
 
     def _checked(self, part: Part) -> Part:
         """A sentence that is too long is refused here, where its file is still known."""
