@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from depboot._native import ALTERNATIVES, UNKNOWN, Corpus
-from depboot.annotation.words import Words, findings
+from depboot.annotation.words import LEAST_ODDS, Words, findings
 from depboot.columns import codes_in, right_arcs
 from depboot.errors import DepbootError
 from depboot.model.confidence import Confidence, Floats
@@ -21,8 +21,6 @@ FOLDS, _FEWER_FOLDS = 5, 3
 _THOROUGH_WORDS = 25_000
 _WORDS_LEARNED = 1_000_000
 """Over all folds and passes: a larger treebank gets fewer of both, and so takes about as long."""
-_SLIPS = 0.05
-"""The odds of a slip where the parser, if asked, would be as often right as wrong."""
 
 
 def doubtful_arcs(words: Words, recipe: Recipe, runner: Runner) -> Iterator["pl.DataFrame"]:
@@ -33,7 +31,7 @@ def doubtful_arcs(words: Words, recipe: Recipe, runner: Runner) -> Iterator["pl.
         "arc",
         "deprel",
         rows,
-        _SLIPS * scores / np.maximum(1 - scores, 1e-6),
+        LEAST_ODDS * scores / np.maximum(1 - scores, 1e-6),
         proposed=series.take(series.decode(*parsed.column("deprel")), rows),
         heads=parsed.heads()[rows],
     )

@@ -80,10 +80,9 @@ def _ranked(found: "pl.DataFrame", treebank: Treebank) -> "pl.DataFrame":
     )
     # A breach has no proposal of its own, and takes that of another check.
     proposal = pl.col("proposed", "proposed_head").filter(pl.col("proposed").is_not_null()).first()
+    together = (1 + odds).product().over(same_column) - 1
     ranked = (
-        best.with_columns(
-            proposal.over(same_column), score=1 - (1 / (1 + odds)).product().over(same_column)
-        )
+        best.with_columns(proposal.over(same_column), score=together / (together + LEAST_ODDS))
         # Between equals, the later word has been looked at less.
         .sort("score", "support", "row", descending=True, maintain_order=True)
         .unique("row", keep="first", maintain_order=True)

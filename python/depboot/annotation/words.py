@@ -16,7 +16,8 @@ from depboot.treebank.series import Integers, pl
 Numbers = NDArray[np.int64]
 
 LEAST_ODDS = 0.05
-"""Of a mistake. Less is not worth a look."""
+"""Of a mistake: those of a score of 0.5, as the parser is wrong far more often than an annotator.
+With less, only arcs are listed."""
 
 
 def numbered(*keys: Integers) -> Numbers:
