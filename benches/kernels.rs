@@ -47,13 +47,13 @@ fn prediction(criterion: &mut Criterion) {
     for (name, parser) in
         [("parse, taught transition", load("transition")), ("parse, transition", linear)]
     {
-        measure(criterion, name, words, || parser.parse(&tagged, false, watch).unwrap());
+        measure(criterion, name, words, || parser.parse(&tagged, None, false, watch).unwrap());
     }
     let graph = GraphParser::train(sources, &Default::default(), watch).unwrap();
-    measure(criterion, "parse, graph", words, || graph.parse(&tagged, false, watch).unwrap());
+    measure(criterion, "parse, graph", words, || graph.parse(&tagged, None, false, watch).unwrap());
     let network: Biaffine = load("neural");
     measure(criterion, "tag and parse, neural", words, || {
-        network.parse(&text, Some(&tagger.tag(&text, watch).unwrap()), false, watch).unwrap()
+        network.parse(&text, Some(&tagger.tag(&text, watch).unwrap()), None, false, watch).unwrap()
     });
 }
 

@@ -301,7 +301,9 @@ class TransitionParser(_Stored):
         reverse: bool = False,
         hidden: bool = False,
     ) -> TransitionParser: ...
-    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
+    def parse(
+        self, job: Job, corpus: Corpus, scored: bool = False, rules: Rules | None = None
+    ) -> Corpus: ...
 
 class GraphParser(_Stored):
     @staticmethod
@@ -313,7 +315,9 @@ class GraphParser(_Stored):
         epochs: int | None = None,
         lemmas: bool = False,
     ) -> GraphParser: ...
-    def parse(self, job: Job, corpus: Corpus, scored: bool = False) -> Corpus: ...
+    def parse(
+        self, job: Job, corpus: Corpus, scored: bool = False, rules: Rules | None = None
+    ) -> Corpus: ...
 
 class Biaffine(_Stored):
     @staticmethod
@@ -338,7 +342,12 @@ class Biaffine(_Stored):
         network reads given tags and lemmas. `init` keeps its own widths and vectors."""
 
     def parse(
-        self, job: Job, corpus: Corpus, guesses: Corpus | None, scored: bool = False
+        self,
+        job: Job,
+        corpus: Corpus,
+        guesses: Corpus | None,
+        scored: bool = False,
+        rules: Rules | None = None,
     ) -> Corpus:
         """With `guesses`, fills in tags as well as trees."""
 
@@ -348,5 +357,7 @@ def migrate_neural_parser(data: bytes) -> tuple[Biaffine, Tagger | None]:
 def migrate_segmenter(data: bytes, spelling: Spelling) -> Segmenter:
     """A segmenter of format 1. `spelling` is a literal one, of its treebank's words."""
 
-def vote(job: Job, corpus: Corpus, members: Sequence[tuple[Corpus, float]]) -> Corpus:
+def vote(
+    job: Job, corpus: Corpus, members: Sequence[tuple[Corpus, float]], rules: Rules | None = None
+) -> Corpus:
     """The best tags and trees for `corpus` under its weighted, scored parses."""

@@ -16,6 +16,16 @@ pub struct Attachment {
     pub label: u32,
 }
 
+impl Attachment {
+    /// Becomes `new`, which then leads the word's candidates if it has any.
+    pub fn amend(&mut self, new: Self, candidates: Option<&mut Candidates>) {
+        if let Some(candidates) = candidates {
+            candidates.prefer([self.head, self.label], [new.head, new.label]);
+        }
+        *self = new;
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Scheme {
     /// Commonest first. A treebank without labels has the single label `_`.

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from depboot._native import Corpus, vote
+from depboot._native import Corpus, Rules, vote
 from depboot.errors import DepbootError
 from depboot.parsers.archive import Entry, Parts
+from depboot.parsers.native import NativeParser
 from depboot.parsers.protocol import Parser
 from depboot.progress import Runner
 
@@ -33,9 +34,16 @@ class Ensemble(Parser):
     def given_tags(self) -> bool:
         return any(member.given_tags for member in self.members)
 
+    @property
+    def rules(self) -> Rules | None:
+        """Those of the first member that has any."""
+        ours = (one.rules for one in self.members if isinstance(one, NativeParser | Ensemble))
+        return next(filter(None, ours), None)
+
     def parse(self, corpus: Corpus, runner: Runner, scored: bool) -> Corpus:
         parses = [member.analyse(corpus, runner, scored=True) for member in self.members]
-        return vote(runner.unseen_job(), corpus, list(zip(parses, self.weights, strict=True)))
+        ballots = list(zip(parses, self.weights, strict=True))
+        return vote(runner.unseen_job(), corpus, ballots, self.rules)
 
     def store(self, parts: Parts) -> Entry:
         return {"members": list(map(parts.put_parser, self.members)), "weights": self.weights}

@@ -7,7 +7,13 @@ from typing import ClassVar, Self
 
 from depboot._native import Corpus, GraphParser, Job, TransitionParser
 from depboot.columns import is_tagged
-from depboot.parsers.native import NativeParser, jackknife_guesser, jackknife_tagger, train_tagger
+from depboot.parsers.native import (
+    NativeParser,
+    jackknife_guesser,
+    jackknife_tagger,
+    learn_rules,
+    train_tagger,
+)
 from depboot.parsers.protocol import Recipe, Source, Training
 from depboot.progress import Runner
 
@@ -38,6 +44,7 @@ class _Pipeline(NativeParser):
             guesser=guesser,
             classes=recipe.classes,
             spelling=training.spelling,
+            rules=learn_rules(training),
         )
 
     @classmethod
@@ -54,7 +61,7 @@ class _Pipeline(NativeParser):
 
     def parse(self, corpus: Corpus, runner: Runner, scored: bool) -> Corpus:
         hinted = self.guess_labels(self.guessable(corpus, runner), runner)
-        parsed: Corpus = self.core.parse(runner.unseen_job(), hinted, scored)
+        parsed: Corpus = self.core.parse(runner.unseen_job(), hinted, scored, self.rules)
         return parsed
 
 

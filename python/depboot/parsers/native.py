@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from depboot._native import Corpus, LabelGuesser, Spelling, Tagger, WordClasses
+from depboot._native import Corpus, LabelGuesser, Rules, Spelling, Tagger, WordClasses
 from depboot.columns import TAGS, with_columns
 from depboot.parsers.archive import Entry, Parts
 from depboot.parsers.protocol import Parser, Source, Training
@@ -22,6 +22,8 @@ class NativeParser(Parser):
     guesser: LabelGuesser | None
     classes: WordClasses | None
     spelling: Spelling
+    rules: Rules | None = None
+    """What its trees keep to. Older models have none."""
 
     @property
     def given_tags(self) -> bool:
@@ -36,12 +38,21 @@ class NativeParser(Parser):
 
     def store(self, parts: Parts) -> Entry:
         before = {role: parts.put(role, getattr(self, role)) for role in _BEFORE}
-        return {"parser": parts.put("parser", self.core), **before}
+        core, rules = parts.put("parser", self.core), parts.put("rules", self.rules)
+        return {"parser": core, **before, "rules": rules}
 
     @classmethod
     def load(cls, entry: Entry, parts: Parts) -> Self:
         before = {role: parts.get(entry[role], kind) for role, kind in _BEFORE.items()}
-        return cls(core=parts.get(dict(entry["parser"]), cls.core_type), **before)
+        core = parts.get(dict(entry["parser"]), cls.core_type)
+        return cls(core=core, rules=parts.get(entry.get("rules"), Rules), **before)
+
+
+def learn_rules(training: Training) -> Rules:
+    """From the gold trees, with what related ones and the parser to continue from add."""
+    earlier = training.start.rules if isinstance(training.start, NativeParser) else None
+    sources = [Source(training.gold), *training.others]
+    return Rules.learn(training.runner.unseen_job(), sources, earlier=earlier)
 
 
 def train_tagger(

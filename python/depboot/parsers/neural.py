@@ -9,7 +9,7 @@ from depboot._native import Biaffine, Corpus
 from depboot.columns import TAGS, agree, blocks_of, is_tagged, with_columns
 from depboot.parsers.archive import Entry, Parts
 from depboot.parsers.encoder import FrozenEncoder, encode_treebank
-from depboot.parsers.native import NativeParser, jackknife_guesser, jackknife_tagger
+from depboot.parsers.native import NativeParser, jackknife_guesser, jackknife_tagger, learn_rules
 from depboot.parsers.protocol import Recipe, Source, Training
 from depboot.progress import Runner
 
@@ -84,6 +84,7 @@ class Neural(NativeParser):
             guesser=guesser,
             classes=recipe.classes,
             spelling=training.spelling,
+            rules=learn_rules(training),
             encoder=encoder,
         )
         if training.dev is None:
@@ -107,10 +108,10 @@ class Neural(NativeParser):
 
         def parse(words: Corpus) -> Corpus:
             guesses = self.tagger.tag(job, words) if self.tagger else None
-            parsed: Corpus = self.core.parse(job, words, guesses, scored)
-            return (
-                with_columns(parsed, guesses, TAGS) if guesses and self.writes_guesses else parsed
-            )
+            written = guesses if self.writes_guesses else None
+            # The rules must see the tags that will be written.
+            parsed: Corpus = self.core.parse(job, written or words, guesses, scored, self.rules)
+            return with_columns(parsed, written, TAGS) if written else parsed
 
         corpus = self.guess_labels(self.guessable(corpus, runner), runner)
         if self.encoder is None or not len(corpus):

@@ -33,6 +33,19 @@ impl Candidates {
         }
     }
 
+    /// Puts the `new` head and label first, where rules have ousted the `old` ones. Such an arc
+    /// is seldom right, so it gets only a share of what both had.
+    pub fn prefer(&mut self, old: [u32; 2], new: [u32; 2]) {
+        let before = std::mem::take(self);
+        let is = |arc: &Candidate, other: [u32; 2]| [arc.head, arc.label].map(u32::from) == other;
+        let both = before.iter().filter(|arc| is(arc, old) || is(arc, new));
+        let shared = (both.map(|arc| arc.probability).sum::<f32>() / 3.0).max(0.01);
+        self.offer(new[0] as usize, new[1] as usize, shared);
+        for arc in before.iter().filter(|arc| !is(arc, new)) {
+            self.offer(arc.head.into(), arc.label.into(), arc.probability.min(shared / 2.0));
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Candidate> + Clone {
         self.0.iter().take_while(|candidate| candidate.probability > 0.0)
     }

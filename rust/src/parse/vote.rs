@@ -1,10 +1,13 @@
 //! Ensembles: the best tree under the combined arc scores of any parsers.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::corpus::{Alternatives, Candidate, Candidates, Column, Corpus, Interner, UNKNOWN};
 use crate::decode::best_tree;
 use crate::error::{Error, Result, ensure};
+use crate::rules::{Change, Mender, Offers, Parse, Rules};
+use crate::scheme::Attachment;
 use crate::tag::TagSet;
 use crate::watch::Watch;
 
@@ -16,9 +19,14 @@ struct Ballot<'a> {
 }
 
 /// Combines scored parses of the words of `corpus`, each with its weight. What `corpus` already
-/// has is kept. Each word gets the tag with the most weight behind it, the earlier member winning
+/// has is kept, and otherwise the `rules` are. Each word gets the tag with the most weight behind it, the earlier member winning
 /// a tie. The tree has several roots only where some member's has.
-pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Result<Corpus> {
+pub fn vote(
+    corpus: &Corpus,
+    members: &[(&Corpus, f32)],
+    rules: Option<&Rules>,
+    watch: &Watch,
+) -> Result<Corpus> {
     ensure!(
         !members.is_empty() && members.iter().all(|member| member.1 > 0.0 && member.1.is_finite()),
         "an ensemble needs members with weights above 0"
@@ -41,8 +49,12 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
     }
     let names = Arc::new(names.into_values());
     let first_labels = members[0].0.deprel.codes_in(&names);
+    let tags = TagVotes::new(members);
+    let part = rules.map_or(0, Rules::tag_part);
     let words = corpus.map_sentences(4000, watch, |block| {
-        let mut analyses = Vec::new();
+        let mut analyses: Vec<(Attachment, u32, Candidates)> = Vec::new();
+        let mut mender =
+            rules.map(|rules| Mender::new(rules, corpus, &names, &tags.set.names[part]));
         for words in block.map(|index| corpus.sentence(index)) {
             let width = words.len() + 1;
             let pooled: Vec<_> = words.clone().map(|word| pool(&ballots, word)).collect();
@@ -60,7 +72,8 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
                 &corpus.head[words.clone()],
                 members.iter().all(|member| roots(member.0) == 1),
             );
-            for ((word, arcs), head) in words.zip(pooled).zip(tree) {
+            let start = analyses.len();
+            for ((word, arcs), head) in words.clone().zip(&pooled).zip(tree) {
                 let mut candidates = Candidates::default();
                 arcs.iter().for_each(|arc| {
                     candidates.offer(arc.head.into(), arc.label.into(), arc.probability)
@@ -73,15 +86,33 @@ pub fn vote(corpus: &Corpus, members: &[(&Corpus, f32)], watch: &Watch) -> Resul
                 };
                 let label = best(&|other| other == head)
                     .or_else(|| best(&|other| (other == 0) == (head == 0)));
-                analyses.push((head, label.unwrap_or(first_labels[word]), candidates));
+                let arc = Attachment { head, label: label.unwrap_or(first_labels[word]) };
+                analyses.push((arc, tags.best(word, |_| true), candidates));
+            }
+            let Some(mender) = &mut mender else { continue };
+            let mut parse = Voted {
+                rows: words.clone(),
+                analyses: &analyses[start..],
+                pooled: &pooled,
+                tags: &tags,
+                part,
+            };
+            for &(at, change) in mender.mend(&mut parse) {
+                let (arc, tag, candidates) = &mut analyses[start + at];
+                match change {
+                    Change::Arc(new) => arc.amend(new, Some(candidates)),
+                    Change::Tag(new) => {
+                        *tag = tags.best(words.start + at, |tag| tags.set.part(tag, part) == new)
+                    }
+                }
             }
         }
         analyses
     })?;
-    let mut voted = vote_on_tags(corpus, members);
-    voted.head = Arc::new(words.iter().map(|word| word.0).collect());
-    voted.deprel =
-        corpus.deprel.or(Column::new(words.iter().map(|word| word.1).collect(), names.clone()));
+    let mut voted = tags.set.annotate(corpus, &Vec::from_iter(words.iter().map(|word| word.1)));
+    voted.head = Arc::new(words.iter().map(|word| word.0.head).collect());
+    let labels = words.iter().map(|word| word.0.label).collect();
+    voted.deprel = corpus.deprel.or(Column::new(labels, names.clone()));
     voted.alternatives = Some(Alternatives {
         words: Arc::new(words.iter().map(|word| word.2).collect()),
         labels: names,
@@ -105,26 +136,79 @@ fn pool(ballots: &[Ballot], word: usize) -> Vec<Candidate> {
     pooled
 }
 
-fn vote_on_tags(corpus: &Corpus, members: &[(&Corpus, f32)]) -> Corpus {
-    let tagset = TagSet::collect(members.iter().map(|member| member.0));
-    let tags: Vec<Vec<u32>> = members.iter().map(|member| tagset.encode(member.0)).collect();
-    let chosen = (0..corpus.word_count()).map(|word| {
-        let proposed = tags.iter().zip(members).map(|(tags, member)| (tags[word], member.1));
-        let proposed = proposed.filter(|&(tag, _)| tag != UNKNOWN);
+/// A finished parse, as rules see it.
+struct Voted<'a> {
+    rows: Range<usize>,
+    analyses: &'a [(Attachment, u32, Candidates)],
+    pooled: &'a [Vec<Candidate>],
+    tags: &'a TagVotes,
+    /// Which column of a tag the rules speak of.
+    part: usize,
+}
+
+impl Parse for Voted<'_> {
+    fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+
+    fn arc(&self, word: usize) -> Attachment {
+        self.analyses[word].0
+    }
+
+    fn tag(&self, word: usize) -> u32 {
+        self.tags.set.part(self.analyses[word].1, self.part)
+    }
+
+    fn offer_arcs(&mut self, word: usize, offers: &mut Offers) {
+        offers.extend(self.pooled[word].iter().map(|arc| {
+            let (head, label) = (arc.head.into(), arc.label.into());
+            (Change::Arc(Attachment { head, label }), arc.probability)
+        }));
+    }
+
+    fn offer_tags(&mut self, word: usize, offers: &mut Offers) {
+        let votes = self.tags.proposed(self.rows.start + word);
+        let votes = votes.map(|(tag, weight)| (self.tags.set.part(tag, self.part), weight));
+        let total: f32 = votes.clone().map(|vote| vote.1).sum();
+        offers.extend(votes.clone().map(|(tag, _)| {
+            let behind = votes.clone().filter(|vote| vote.0 == tag).map(|vote| vote.1);
+            (Change::Tag(tag), behind.sum::<f32>() / total)
+        }));
+    }
+}
+
+struct TagVotes {
+    set: TagSet,
+    /// Each member's tags, and its weight.
+    members: Vec<(Vec<u32>, f32)>,
+}
+
+impl TagVotes {
+    fn new(members: &[(&Corpus, f32)]) -> Self {
+        let set = TagSet::collect(members.iter().map(|member| member.0));
+        let members = members.iter().map(|&(parse, weight)| (set.encode(parse), weight)).collect();
+        Self { set, members }
+    }
+
+    fn proposed(&self, word: usize) -> impl Iterator<Item = (u32, f32)> + Clone {
+        let proposed = self.members.iter().map(move |(tags, weight)| (tags[word], *weight));
+        proposed.filter(|&(tag, _)| tag != UNKNOWN)
+    }
+
+    fn best(&self, word: usize, eligible: impl Fn(u32) -> bool) -> u32 {
         // The weight behind the whole tag, then that behind each of its columns.
         let support = |tag: u32| {
-            proposed.clone().fold((0.0, 0.0), |(whole, parts), (other, weight)| {
-                let [ours, theirs] = [tag, other].map(|tag| tagset.tags[tag as usize]);
+            self.proposed(word).fold((0.0, 0.0), |(whole, parts), (other, weight)| {
+                let [ours, theirs] = [tag, other].map(|tag| self.set.tags[tag as usize]);
                 let shared = (0..3).filter(|&part| ours[part] == theirs[part]).count();
                 (whole + weight * f32::from(tag == other), parts + weight * shared as f32)
             })
         };
-        let ranked = proposed.clone().map(|(tag, _)| (support(tag), tag));
-        ranked
+        let tags = self.proposed(word).map(|(tag, _)| tag).filter(|&tag| eligible(tag));
+        tags.map(|tag| (support(tag), tag))
             .reduce(|best, next| if next.0 > best.0 { next } else { best })
-            .map_or(UNKNOWN, |b| b.1)
-    });
-    tagset.annotate(corpus, &chosen.collect::<Vec<_>>())
+            .map_or(UNKNOWN, |best| best.1)
+    }
 }
 
 #[cfg(test)]
@@ -162,6 +246,7 @@ mod tests {
         let voted = vote(
             &gold.stripped(),
             &members.each_ref().map(|parse| (parse, 1.0)),
+            None,
             &Watch::default(),
         )
         .unwrap();
@@ -174,7 +259,7 @@ mod tests {
         let gold = planted::treebank(2, 1);
         let mut headless = member(&gold, 0);
         headless.head = gold.stripped().head;
-        assert!(vote(&gold.stripped(), &[(&headless, 1.0)], &Watch::default()).is_err());
+        assert!(vote(&gold.stripped(), &[(&headless, 1.0)], None, &Watch::default()).is_err());
     }
 
     #[test]
@@ -186,7 +271,7 @@ mod tests {
         // The two others then differ in their features, and agree only on the part of speech.
         members[2].feats = all("Odd=Yes");
         let members = members.each_ref().map(|parse| (parse, 1.0));
-        let voted = vote(&gold.stripped(), &members, &Watch::default()).unwrap();
+        let voted = vote(&gold.stripped(), &members, None, &Watch::default()).unwrap();
         assert!((0..gold.word_count()).all(|word| voted.upos.get(word) == gold.upos.get(word)));
     }
 }

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use super::classes::PyWordVectors;
 use super::corpus::PyCorpus;
 use super::job::{Job, guarded};
+use super::rules::PyRules;
 use super::tag::PyTagger;
 use crate::corpus::Corpus;
 use crate::learn::Sources;
@@ -24,9 +25,12 @@ stored_class!(PyTransitionParser(TransitionParser) as "TransitionParser" {
         Ok(job.run(py, |watch| TransitionParser::train(&sources, &settings, watch))?.into())
     }
 
-    #[pyo3(signature = (job, corpus, scored=false))]
-    fn parse(&self, py: Python<'_>, job: &Job, corpus: &PyCorpus, scored: bool) -> PyResult<PyCorpus> {
-        job.annotate(py, corpus, |corpus, watch| self.0.parse(corpus, scored, watch))
+    #[pyo3(signature = (job, corpus, scored=false, rules=None))]
+    fn parse(
+        &self, py: Python<'_>, job: &Job, corpus: &PyCorpus, scored: bool, rules: Option<&PyRules>,
+    ) -> PyResult<PyCorpus> {
+        let rules = rules.map(|rules| &*rules.0);
+        job.annotate(py, corpus, |corpus, watch| self.0.parse(corpus, rules, scored, watch))
     }
 });
 
@@ -40,9 +44,12 @@ stored_class!(PyGraphParser(GraphParser) as "GraphParser" {
         Ok(job.run(py, |watch| GraphParser::train(&sources, &settings, watch))?.into())
     }
 
-    #[pyo3(signature = (job, corpus, scored=false))]
-    fn parse(&self, py: Python<'_>, job: &Job, corpus: &PyCorpus, scored: bool) -> PyResult<PyCorpus> {
-        job.annotate(py, corpus, |corpus, watch| self.0.parse(corpus, scored, watch))
+    #[pyo3(signature = (job, corpus, scored=false, rules=None))]
+    fn parse(
+        &self, py: Python<'_>, job: &Job, corpus: &PyCorpus, scored: bool, rules: Option<&PyRules>,
+    ) -> PyResult<PyCorpus> {
+        let rules = rules.map(|rules| &*rules.0);
+        job.annotate(py, corpus, |corpus, watch| self.0.parse(corpus, rules, scored, watch))
     }
 });
 
@@ -71,12 +78,13 @@ stored_class!(PyBiaffine(Biaffine) as "Biaffine" {
         Ok(job.run(py, |watch| Biaffine::train(&sources, guesses.as_deref(), &settings, watch))?.into())
     }
 
-    #[pyo3(signature = (job, corpus, guesses, scored=false))]
+    #[pyo3(signature = (job, corpus, guesses, scored=false, rules=None))]
     fn parse(
         &self, py: Python<'_>, job: &Job, corpus: &PyCorpus, guesses: Option<&PyCorpus>, scored: bool,
+        rules: Option<&PyRules>,
     ) -> PyResult<PyCorpus> {
-        let guesses = guesses.map(|guesses| &*guesses.0);
-        job.annotate(py, corpus, |corpus, watch| self.0.parse(corpus, guesses, scored, watch))
+        let (guesses, rules) = (guesses.map(|guesses| &*guesses.0), rules.map(|rules| &*rules.0));
+        job.annotate(py, corpus, |corpus, watch| self.0.parse(corpus, guesses, rules, scored, watch))
     }
 });
 
@@ -90,12 +98,15 @@ pub fn migrate_neural_parser(
 }
 
 #[pyfunction]
+#[pyo3(signature = (job, corpus, members, rules=None))]
 pub fn vote(
     py: Python<'_>,
     job: &Job,
     corpus: &PyCorpus,
     members: Vec<(PyRef<'_, PyCorpus>, f32)>,
+    rules: Option<&PyRules>,
 ) -> PyResult<PyCorpus> {
+    let rules = rules.map(|rules| &*rules.0);
     let members: Vec<_> = members.iter().map(|(parse, weight)| (&*parse.0, *weight)).collect();
-    job.annotate(py, corpus, |corpus, watch| crate::parse::vote(corpus, &members, watch))
+    job.annotate(py, corpus, |corpus, watch| crate::parse::vote(corpus, &members, rules, watch))
 }

@@ -1,6 +1,8 @@
 //! Finding breaches.
 
-use super::tally::{Evidence, side, under};
+use std::hint::select_unpredictable;
+
+use super::tally::{Evidence, side};
 use super::{Labels, Place, Rules, Word, has};
 use crate::corpus::{Corpus, UNKNOWN};
 
@@ -65,15 +67,41 @@ pub struct Breach {
     pub expected: f32,
 }
 
+/// Whether the arcs of two words cross.
 #[inline(always)]
-fn cross((word, head): (u32, u32), (other, its_head): (u32, u32)) -> bool {
-    let (a, b, c, d) = (word.min(head), word.max(head), other.min(its_head), other.max(its_head));
-    (a < c) & (c < b) & (b < d) | (c < a) & (a < d) & (d < b)
+fn cross(words: &[Word], one: usize, other: usize) -> bool {
+    let ends = |at: usize| (words[at].head.min(at as u32), words[at].head.max(at as u32));
+    let ((a, b), (c, d)) = (ends(one), ends(other));
+    ((a < c) & (c < b) & (b < d) | (c < a) & (a < d) & (d < b)) & (b.max(d) != UNKNOWN)
+}
+
+/// Whether another word's arc crosses that of the word `at`. One that comes from beneath the word's
+/// head, and passes over that head alone, does not count: the word plays no part in that.
+#[inline(always)]
+pub(super) fn tangles(words: &[Word], at: usize, other: usize) -> bool {
+    cross(words, at, other)
+        && ((other < at) != ((words[other].head as usize) < at)
+            || above(words, other).all(|word| word != words[at].head as usize))
+}
+
+/// A word's head, that one's head, and so on. Ends even in a cycle.
+#[inline(always)]
+pub(super) fn above(words: &[Word], at: usize) -> impl Iterator<Item = usize> + Clone {
+    let head = |&at: &usize| words[at].is_inner().then(|| words[at].head as usize);
+    std::iter::successors(head(&at), head).take(words.len())
+}
+
+/// The label of `word` is barred from `place`, where it stands because of `other`, or of itself.
+#[derive(Clone, Copy)]
+pub(super) struct Conflict {
+    pub word: usize,
+    pub other: usize,
+    pub place: Place,
 }
 
 impl Rules {
     #[inline(always)]
-    fn barred_alone(&self, at: usize, word: Word) -> Labels {
+    pub(super) fn barred_alone(&self, at: usize, word: Word) -> Labels {
         self.own[word.tag as usize][usize::from(at > word.head as usize)]
     }
 
@@ -84,7 +112,13 @@ impl Rules {
 
     /// Lists a word of each breach, in linear time for all but very long sentences.
     #[inline(always)]
-    pub(super) fn suspects(&self, words: &[Word], checker: &mut Checker, found: &mut Vec<usize>) {
+    pub(super) fn suspects(
+        &self,
+        words: &[Word],
+        may_cross: bool,
+        checker: &mut Checker,
+        found: &mut Vec<usize>,
+    ) {
         let Checker { barred, crossings } = checker;
         found.clear();
         barred.clear();
@@ -96,84 +130,94 @@ impl Rules {
             }
             *barred |= self.beside[word.label as usize];
         }
-        crossings.each(words, |at| {
-            if has(self.uncrossed, words[at].label) {
-                found.push(at);
-            }
-        });
+        if may_cross {
+            crossings.each(words, |at| {
+                if has(self.uncrossed, words[at].label) {
+                    found.push(at);
+                }
+            });
+        }
     }
 
-    /// Visits each breach that a word is part of, as the word whose label is barred, the other
-    /// word (or the same), and the places in question.
+    /// The first breach that a word is part of, among those that are `wanted`.
     #[inline(always)]
-    pub(super) fn conflicts(
+    pub(super) fn conflict(
         &self,
         words: &[Word],
         at: usize,
-        mut visit: impl FnMut(usize, usize, &[Place]),
-    ) {
-        let word = words[at];
-        let (below, mut beside, mut uncrossed) = (self.barred_under(word), 0, false);
+        may_cross: bool,
+        mut wanted: impl FnMut(Conflict) -> bool,
+    ) -> Option<Conflict> {
+        let mut found =
+            |word, other, place| Some(Conflict { word, other, place }).filter(|&one| wanted(one));
+        let (word, untagged) = (words[at], |word| Word { tag: self.names.root().tag, ..word });
+        let under = |head: Word, label| {
+            if has(self.barred_under(untagged(head)), label) {
+                Place::UnderLabel(head.label)
+            } else {
+                Place::UnderBoth(head.label, head.tag)
+            }
+        };
+        let (below, mut beside) = (self.barred_under(word), 0);
         if word.is_inner() {
-            let head = word.head as usize;
-            if has(self.barred_alone(at, word), word.label) {
-                visit(at, at, &[Place::Tagged(word.tag), side(at, word)]);
+            let (head, label) = (word.head as usize, word.label);
+            if has(self.barred_alone(at, word), label) {
+                let sided = has(self.barred_alone(at, untagged(word)), label);
+                let place = if sided { side(at, word) } else { Place::Tagged(word.tag) };
+                if let found @ Some(_) = found(at, at, place) {
+                    return found;
+                }
             }
-            if has(self.barred_under(words[head]), word.label) {
-                visit(at, head, &under(words[head]));
+            if has(self.barred_under(words[head]), label)
+                && let found @ Some(_) = found(at, head, under(words[head], label))
+            {
+                return found;
             }
-            (beside, uncrossed) =
-                (self.beside[word.label as usize], has(self.uncrossed, word.label));
+            beside = self.beside[label as usize];
         }
         for (number, &other) in words.iter().enumerate().skip(1) {
-            if other.head as usize == at && has(below, other.label) {
-                visit(number, at, &under(word));
+            // Without branches, since it is seldom so.
+            let barred = select_unpredictable(other.head as usize == at, below, 0)
+                | select_unpredictable((other.head == word.head) & (number != at), beside, 0);
+            if !(has(barred, other.label) || may_cross && cross(words, at, number)) {
+                continue;
             }
-            if other.head == word.head && has(beside, other.label) && number != at {
-                visit(
-                    number.max(at),
-                    number.min(at),
-                    &[Place::Beside(words[number.min(at)].label)],
-                );
-            }
-            if cross((at as u32, word.head), (number as u32, other.head))
-                && word.head.max(other.head) != UNKNOWN
-            {
-                if uncrossed {
-                    visit(at, number, &[Place::Crossed]);
-                }
-                if other.head != 0 && has(self.uncrossed, other.label) {
-                    visit(number, at, &[Place::Crossed]);
-                }
+            let conflict = if has(barred, other.label) && other.head == word.head {
+                let (first, second) = (number.min(at), number.max(at));
+                found(second, first, Place::Beside(words[first].label))
+            } else if has(barred, other.label) {
+                found(number, at, under(word, other.label))
+            } else {
+                [(at, number), (number, at)].into_iter().find_map(|(own, other)| {
+                    let barred = words[own].is_inner() && has(self.uncrossed, words[own].label);
+                    (barred && tangles(words, own, other))
+                        .then(|| found(own, other, Place::Crossed))?
+                })
+            };
+            if conflict.is_some() {
+                return conflict;
             }
         }
+        None
     }
 
-    /// Each word that breaks a rule, once, with the rule that has the most evidence.
+    /// Each word that breaks a rule, once.
     pub fn breaches(&self, corpus: &Corpus) -> Vec<Breach> {
         let (mut checker, mut suspects, mut breaches) =
             (Checker::default(), Vec::new(), Vec::new());
         self.names.each_sentence(corpus, |first, words| {
-            self.suspects(words, &mut checker, &mut suspects);
+            self.suspects(words, true, &mut checker, &mut suspects);
             suspects.sort_unstable();
             suspects.dedup();
-            for &at in &suspects {
-                let label = words[at].label;
-                let mut worst: Option<(f32, usize, Place, Evidence)> = None;
-                self.conflicts(words, at, |barred, other, places| {
-                    for &place in places.iter().filter(|_| barred == at) {
-                        let evidence = self.tally.evidence(place, label);
-                        let surprise = (evidence.expected + 1.0) / (evidence.seen + 0.1);
-                        if worst.is_none_or(|(most, ..)| surprise > most) {
-                            worst = Some((surprise, other, place, evidence));
-                        }
-                    }
-                });
-                breaches.extend(worst.map(|(_, other, place, Evidence { seen, expected })| {
-                    let (word, other) = (first + at - 1, first + other - 1);
-                    Breach { word, other, rule: self.describe(label, place), seen, expected }
-                }));
-            }
+            let conflicts = suspects
+                .iter()
+                .filter_map(|&at| self.conflict(words, at, true, |one| one.word == at));
+            breaches.extend(conflicts.map(|Conflict { word, other, place }| {
+                let label = words[word].label;
+                let Evidence { seen, expected } = self.tally.evidence(place, label);
+                let (word, other) = (first + word - 1, first + other - 1);
+                Breach { word, other, rule: self.describe(label, place), seen, expected }
+            }));
         });
         breaches
     }
@@ -186,7 +230,6 @@ impl Rules {
             Place::BeforeHead => "before its head".to_owned(),
             Place::AfterHead => "after its head".to_owned(),
             Place::UnderLabel(l) => format!("under a word labelled {}", label(l)),
-            Place::UnderTag(t) => format!("under a word tagged {}", tag(t)),
             Place::UnderBoth(l, t) => {
                 format!("under a word tagged {} and labelled {}", tag(t), label(l))
             }

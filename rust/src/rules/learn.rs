@@ -3,20 +3,33 @@
 use std::cmp::Reverse;
 
 use super::tally::{Evidence, Tally, under};
-use super::{Labels, MOST_NAMES, Names, Place, Rules, Word, has};
+use super::{Labels, MOST_LABELS, MOST_TAGS, Names, Place, Rules, Word, has, places};
 use crate::corpus::{Column, UNKNOWN};
 use crate::learn::{Role, Sources};
 
 /// What happens at most this share of the times that chance would have it, all but never happens.
-pub const TOLERANCE: f32 = 0.01;
-/// How often a label must be expected in a place for its absence to be a rule.
-const MANY: f32 = 4.0;
+pub const TOLERANCE: f32 = 0.003;
+/// The same for a label twice under one head, where the parsers' own scores are of least use.
+const REPEAT_TOLERANCE: f32 = 0.06;
 /// With this many expected in the gold trees, other trees cannot overturn a rule.
 const CERTAIN: f32 = 20.0;
 /// Other trees make no rule that the gold ones break more than this share of the times expected.
 const GOLD_TOLERANCE: f32 = 0.1;
-/// A place that lacks labels of this share of all words takes no new ones, however rare.
-const CHOOSY: f32 = 0.7;
+/// A tag or head that lacks labels worth this share of all words, and this many of its own, takes
+/// no new ones however rare they are.
+const CLOSED_SHARE: f32 = 0.5;
+const CLOSED_WORDS: f32 = 12.0;
+
+/// How often a label must be expected in a place for its absence to be a rule. Most tags and heads
+/// lack many labels by accident, so they need more, and a head's label alone must be closed.
+fn many(place: Place) -> f32 {
+    match place {
+        Place::BeforeHead | Place::AfterHead | Place::Beside(_) | Place::Crossed => 3.0,
+        Place::Tagged(_) => 12.0,
+        Place::UnderBoth(..) => 30.0,
+        Place::UnderLabel(_) => f32::INFINITY,
+    }
+}
 
 impl Rules {
     /// Learns from the gold trees. Related ones, and those behind the `earlier` rules, only add
@@ -26,8 +39,10 @@ impl Rules {
         let xpos = !gold.upos.has_any();
         let earlier = earlier.filter(|earlier| earlier.names.xpos == xpos);
         let mut names = Names { labels: Vec::new(), tags: Vec::new(), xpos };
-        names.labels = commonest(&gold.deprel, earlier.map(|rules| &rules.names.labels));
-        names.tags = commonest(names.tags_of(&gold), earlier.map(|rules| &rules.names.tags));
+        names.labels =
+            commonest(&gold.deprel, earlier.map(|rules| &rules.names.labels), MOST_LABELS);
+        names.tags =
+            commonest(names.tags_of(&gold), earlier.map(|rules| &rules.names.tags), MOST_TAGS);
         let (labels, tags) =
             (places(&names.labels, &names.labels), places(&names.tags, &names.tags));
 
@@ -51,7 +66,7 @@ impl Rules {
 }
 
 /// The column's values, commonest first, then those of `more` that it lacks.
-fn commonest(column: &Column, more: Option<&Vec<String>>) -> Vec<String> {
+fn commonest(column: &Column, more: Option<&Vec<String>>, most: usize) -> Vec<String> {
     let mut counts = vec![0usize; column.values.len()];
     let codes = column.codes_in(&column.values);
     codes.iter().filter(|&&code| code != UNKNOWN).for_each(|&code| counts[code as usize] += 1);
@@ -60,17 +75,11 @@ fn commonest(column: &Column, more: Option<&Vec<String>>) -> Vec<String> {
     used.sort_unstable();
     let mut names = Vec::new();
     for name in used.into_iter().map(|(_, name)| name).chain(more.into_iter().flatten()) {
-        if names.len() < MOST_NAMES && !names.contains(name) {
+        if names.len() < most && !names.contains(name) {
             names.push(name.clone());
         }
     }
     names
-}
-
-/// The number in `new` of each name in `old`, and last that of any other name.
-fn places(old: &[String], new: &[String]) -> Vec<u8> {
-    let place = |name| new.iter().position(|other| other == name).unwrap_or(new.len());
-    old.iter().map(place).chain([new.len()]).map(|place| place as u8).collect()
 }
 
 /// For each label, the first one that is the same up to a colon.
@@ -91,25 +100,30 @@ struct Judge {
 }
 
 impl Judge {
-    fn is_absent(&self, Evidence { seen, expected }: Evidence, many: f32) -> bool {
-        expected >= many && seen <= self.tolerance * expected
-    }
-
     fn barred(&self, place: Place) -> Labels {
         let labels = 0..self.families.len() as u8 - 1;
-        let all = Vec::from_iter(labels.clone().map(|label| self.all.evidence(place, label)));
-        let expected = |unseen: bool| -> f32 {
-            all.iter().filter(|one| !unseen || one.seen == 0.0).map(|one| one.expected).sum()
+        let of_families = place.renamed(&self.families, &self.tags);
+        let is_absent = |label: u8, Evidence { seen, expected }, many: f32| {
+            let repeats = of_families == Place::Beside(self.families[label as usize]);
+            let least = if repeats { REPEAT_TOLERANCE } else { 0.0 };
+            expected >= many && seen <= self.tolerance.max(least) * expected
         };
-        let choosy = expected(true) >= CERTAIN.max(CHOOSY * expected(false));
+        let (mut lacking, mut whole) = (0.0, 0.0);
+        for label in labels.clone() {
+            let all = self.all.evidence(place, label);
+            whole += all.expected;
+            lacking += if is_absent(label, all, 0.0) { all.expected } else { 0.0 };
+        }
+        let closed = matches!(place, Place::Tagged(_) | Place::UnderLabel(_))
+            && lacking >= CLOSED_WORDS.max(CLOSED_SHARE * whole);
+        let many = if closed { 0.0 } else { many(place) };
         let barred = labels.filter(|&label| {
-            let (own, all) = (self.own.evidence(place, label), all[label as usize]);
-            let family = self
-                .grouped
-                .evidence(place.renamed(&self.families, &self.tags), self.families[label as usize]);
-            let absent = self.is_absent(all, MANY)
-                || all.seen == 0.0 && (choosy || self.is_absent(family, MANY));
-            absent && own.seen <= GOLD_TOLERANCE * own.expected || self.is_absent(own, CERTAIN)
+            let (own, all) = (self.own.evidence(place, label), self.all.evidence(place, label));
+            let family = self.grouped.evidence(of_families, self.families[label as usize]);
+            let absent =
+                is_absent(label, all, many) || all.seen == 0.0 && is_absent(label, family, many);
+            absent && own.seen <= GOLD_TOLERANCE * own.expected
+                || is_absent(label, own, many.max(CERTAIN))
         });
         barred.map(|label| 1 << label).sum()
     }
@@ -117,11 +131,7 @@ impl Judge {
     fn rules(self, names: Names) -> Rules {
         let Word { label: other_label, tag: other_tag, .. } = names.root();
         let barred = |place| match place {
-            Place::Tagged(tag) | Place::UnderTag(tag) | Place::UnderBoth(_, tag)
-                if tag == other_tag =>
-            {
-                0
-            }
+            Place::Tagged(tag) | Place::UnderBoth(_, tag) if tag == other_tag => 0,
             Place::Beside(label) | Place::UnderLabel(label) | Place::UnderBoth(label, _)
                 if label == other_label =>
             {
@@ -135,7 +145,7 @@ impl Judge {
             .flat_map(|label| (0..=other_tag).map(move |tag| Word { head: UNKNOWN, label, tag }));
         let under = heads.map(|head| under(head).into_iter().fold(0, |all, at| all | barred(at)));
         let one_way = Vec::from_iter((0..=other_label).map(|label| barred(Place::Beside(label))));
-        let beside = (0..).zip(&one_way).map(|(label, own)| {
+        let beside = (0..=other_label).zip(&one_way).map(|(label, own)| {
             (0..)
                 .zip(&one_way)
                 .fold(*own, |all, (at, &other)| all | Labels::from(has(other, label)) << at)

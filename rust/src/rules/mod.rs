@@ -4,20 +4,27 @@
 
 mod check;
 mod learn;
+mod mend;
+mod rivals;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
 pub use check::Breach;
 pub use learn::TOLERANCE;
+pub use mend::Mender;
+pub use rivals::{Change, Offers, Parse, offer_labels};
 
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use tally::Tally;
 
 /// A set of labels, one bit each.
-type Labels = u128;
+type Labels = u64;
 /// How many labels, and how many tags, can have rules: the commonest. One more stands for the rest.
-const MOST_NAMES: usize = Labels::BITS as usize - 1;
+const MOST_LABELS: usize = Labels::BITS as usize - 1;
+const MOST_TAGS: usize = u8::MAX as usize;
 
 /// Where a word stands. The numbers are labels and tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,10 +33,15 @@ enum Place {
     BeforeHead,
     AfterHead,
     UnderLabel(u8),
-    UnderTag(u8),
     UnderBoth(u8, u8),
     Beside(u8),
     Crossed,
+}
+
+impl Place {
+    fn has_tag(self) -> bool {
+        matches!(self, Self::Tagged(_) | Self::UnderBoth(..))
+    }
 }
 
 /// A word as rules see it. A sentence is a slice of them, with a stand-in for the root at 0.
@@ -82,6 +94,12 @@ impl Names {
     }
 }
 
+/// The number in `new` of each name in `old`, and last that of any other name.
+fn places(old: &[String], new: &[String]) -> Vec<u8> {
+    let place = |name| new.iter().position(|other| other == name).unwrap_or(new.len());
+    old.iter().map(place).chain([new.len()]).map(|place| place as u8).collect()
+}
+
 /// Each word's index into `names`, or their number for any other value.
 fn numbers(column: &Column, names: &[String]) -> Vec<u8> {
     column.codes_in(names).into_iter().map(|code| code.min(names.len() as u32) as u8).collect()
@@ -100,6 +118,13 @@ pub struct Rules {
     uncrossed: Labels,
     /// The evidence, for descriptions and for a training that continues.
     tally: Tally,
+}
+
+impl Rules {
+    /// Which part of a [`crate::tag::Tag`] is the part of speech.
+    pub fn tag_part(&self) -> usize {
+        self.names.xpos.into()
+    }
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::check::Crossings;
+use super::check::{Crossings, tangles};
 use super::{Names, Place, Word};
 use crate::corpus::Corpus;
 
@@ -60,7 +60,11 @@ impl Tally {
         names.each_sentence(&trees.select(&distinct), |_, words| {
             tally.add_words(words);
             tally.add_siblings(words);
-            crossings.each(words, |at| tally.add(Place::Crossed, words[at].label));
+            crossings.each(words, |at| {
+                if (1..words.len()).any(|other| tangles(words, at, other)) {
+                    tally.add(Place::Crossed, words[at].label);
+                }
+            });
         });
         let least = (LEAST_CROSSED * tally.anywhere.chances as f32) as u32;
         let crossed = tally.row(Place::Crossed);
@@ -144,7 +148,6 @@ impl Place {
         match self {
             Self::Tagged(t) => Self::Tagged(tag(t)),
             Self::UnderLabel(l) => Self::UnderLabel(label(l)),
-            Self::UnderTag(t) => Self::UnderTag(tag(t)),
             Self::UnderBoth(l, t) => Self::UnderBoth(label(l), tag(t)),
             Self::Beside(l) => Self::Beside(label(l)),
             Self::BeforeHead | Self::AfterHead | Self::Crossed => self,
@@ -152,9 +155,9 @@ impl Place {
     }
 }
 
-pub(super) fn under(head: Word) -> [Place; 3] {
+pub(super) fn under(head: Word) -> [Place; 2] {
     let Word { label, tag, .. } = head;
-    [Place::UnderLabel(label), Place::UnderTag(tag), Place::UnderBoth(label, tag)]
+    [Place::UnderLabel(label), Place::UnderBoth(label, tag)]
 }
 
 pub(super) fn side(at: usize, word: Word) -> Place {

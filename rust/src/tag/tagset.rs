@@ -67,6 +67,12 @@ impl TagSet {
         self.given(corpus).iter().map(|tag| *index.get(tag).unwrap_or(&UNKNOWN)).collect()
     }
 
+    /// One column of the tag with this index, which may be [`UNKNOWN`].
+    #[inline]
+    pub fn part(&self, tag: u32, part: usize) -> u32 {
+        self.tags.get(tag as usize).map_or(UNKNOWN, |tag| tag[part])
+    }
+
     /// UPOS, or XPOS without it.
     #[inline]
     pub fn part_of_speech([upos, xpos, _]: Tag) -> u32 {
@@ -81,9 +87,7 @@ impl TagSet {
     /// Fills the blanks in the tag columns of `corpus` from one tag index per word.
     pub fn annotate(&self, corpus: &Corpus, chosen: &[u32]) -> Corpus {
         let [upos, xpos, feats] = std::array::from_fn(|part| {
-            let codes = chosen
-                .iter()
-                .map(|&tag| self.tags.get(tag as usize).map_or(UNKNOWN, |tag| tag[part]));
+            let codes = chosen.iter().map(|&tag| self.part(tag, part));
             columns(corpus)[part].or(Column::new(codes.collect(), self.names[part].clone()))
         });
         let mut tagged = corpus.clone();

@@ -1,5 +1,7 @@
 //! From scores to tags and trees.
 
+mod rivals;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -12,10 +14,12 @@ use crate::decode::best_tree;
 use crate::error::{Result, ensure};
 use crate::math::{argmax, softmax};
 use crate::nn::Matrix;
+use crate::rules::{Mender, Rules};
 use crate::scheme::{Attachment, Scheme};
 use crate::simd::vectorized;
 use crate::tag::Tag;
 use crate::watch::Watch;
+use rivals::Predicted;
 
 /// Sentences are sorted by length within blocks, and then read in batches that fit the cache.
 const BLOCK_WORDS: usize = 4000;
@@ -48,6 +52,10 @@ struct Task<'a> {
     /// Only if tags are to be chosen.
     given_tags: Option<Vec<Tag>>,
     given_labels: Vec<u32>,
+    rules: Option<&'a Rules>,
+    /// Which column of a tag the rules speak of, and the output for each of its values.
+    part: usize,
+    part_outputs: Vec<(u32, usize)>,
     scored: bool,
 }
 
@@ -57,6 +65,7 @@ impl Biaffine {
         &self,
         corpus: &Corpus,
         guesses: Option<&Corpus>,
+        rules: Option<&Rules>,
         scored: bool,
         watch: &Watch,
     ) -> Result<Corpus> {
@@ -67,6 +76,7 @@ impl Biaffine {
             "this parser reads given tags, and takes no guesses"
         );
         let seen = visible(corpus, guesses)?;
+        let part = rules.map_or(0, Rules::tag_part);
         let task = Task {
             parser: self,
             scheme: &config.scheme,
@@ -74,6 +84,9 @@ impl Biaffine {
             inputs: Inputs::new(&seen, &self.architecture),
             given_tags: guesses.map(|_| config.tagset.given(corpus)),
             given_labels: config.scheme.encode(corpus),
+            rules,
+            part,
+            part_outputs: self.architecture.attributes.outputs_of(&config.tagset, part),
             scored,
         };
         let words = corpus.map_sentences(BLOCK_WORDS, watch, |block| task.block(block))?;
@@ -90,12 +103,15 @@ impl Task<'_> {
         let mut analyses = vec![Analysis::default(); words.len()];
         let mut order: Vec<_> = sentences.map(|index| (&self.inputs, index)).collect();
         order.sort_by_key(|&(_, index)| Reverse(corpus.sentence(index).len()));
+        let tags = &self.parser.architecture.config.tagset.names[self.part];
+        let mut mender =
+            self.rules.map(|rules| Mender::new(rules, corpus, &self.scheme.labels, tags));
         let mut rest = order.as_slice();
         while let Some(&(_, longest)) = rest.first() {
             let count = BATCH_WORDS.div_ceil(corpus.sentence(longest).len()).min(rest.len());
             let (batch, sentences) = (Batch::new(&rest[..count], |_| true), &rest[..count]);
             let sentences: Vec<_> = sentences.iter().map(|one| corpus.sentence(one.1)).collect();
-            let found = self.batch(&batch, &sentences);
+            let found = self.batch(&batch, &sentences, mender.as_mut());
             for (own, rows) in sentences.iter().zip(&batch.sentences) {
                 analyses[own.start - words.start..][..own.len()]
                     .copy_from_slice(&found[rows.start + 1..rows.end]);
@@ -106,20 +122,28 @@ impl Task<'_> {
     }
 
     /// An analysis for each row. `sentences` holds the words of each sentence.
-    fn batch(&self, batch: &Batch, sentences: &[Range<usize>]) -> Vec<Analysis> {
+    fn batch(
+        &self,
+        batch: &Batch,
+        sentences: &[Range<usize>],
+        mender: Option<&mut Mender>,
+    ) -> Vec<Analysis> {
         let Biaffine { architecture, embedding, layers, .. } = self.parser;
         let Architecture { config, attributes, .. } = architecture;
         let states = Encoder { shape: &config.shape, layers, embedding, batch }.predict();
         let hidden = Hidden::new(&config.shape, layers, &states);
         let (mut analyses, mut proposals) = (vec![Analysis::default(); states.rows], Vec::new());
         let queries = arcs::queries(&hidden);
+        let mut head_scores = Vec::with_capacity(sentences.len());
         for (words, rows) in sentences.iter().zip(&batch.sentences) {
-            let scores = arcs::scores(&hidden, &queries, rows.clone());
-            vectorized!(self.attach(scores, words, rows.start, &mut analyses, &mut proposals));
+            let mut scores = arcs::scores(&hidden, &queries, rows.clone());
+            vectorized!(self.attach(&mut scores, words, rows.start, &mut analyses, &mut proposals));
+            head_scores.push(scores);
         }
         vectorized!(self.label(&hidden, &proposals, &mut analyses));
-        if let Some(given) = &self.given_tags {
-            let (scores, mut scratch) = (tags::scores(&hidden), Vec::new());
+        let tagging = self.given_tags.as_ref().map(|given| (given, tags::scores(&hidden)));
+        let mut scratch = Vec::new();
+        if let Some((given, scores)) = &tagging {
             for (words, rows) in sentences.iter().zip(&batch.sentences) {
                 for (&given, row) in given[words.clone()].iter().zip(rows.start + 1..) {
                     analyses[row].tag =
@@ -127,14 +151,37 @@ impl Task<'_> {
                 }
             }
         }
+        if let Some(mender) = mender {
+            let tag_scores = tagging.as_ref().map(|tagging| &tagging.1);
+            for ((words, rows), heads) in sentences.iter().zip(&batch.sentences).zip(&head_scores) {
+                let (words, analyses) = (words.clone(), &mut analyses[rows.start + 1..rows.end]);
+                Predicted {
+                    task: self,
+                    hidden: &hidden,
+                    heads,
+                    tag_scores,
+                    words,
+                    root: rows.start,
+                    analyses,
+                }
+                .mend(mender);
+            }
+        }
         analyses
+    }
+
+    #[inline(always)]
+    fn rule_out(&self, label_scores: &mut [f32], head: usize) {
+        for (label, score) in label_scores.iter_mut().enumerate() {
+            *score = if self.scheme.allows(label, head == 0) { *score } else { f32::MIN };
+        }
     }
 
     /// Chooses a sentence's heads, and proposes those and, if scored, their rivals for labelling.
     #[inline(always)]
     fn attach(
         &self,
-        mut scores: Matrix,
+        scores: &mut Matrix,
         words: &Range<usize>,
         root: usize,
         analyses: &mut [Analysis],
@@ -146,15 +193,16 @@ impl Task<'_> {
                 scores.row_mut(at)[0] += GIVEN_LABEL_WEIGHT * (fit(true) - fit(false));
             }
         }
-        let given = &self.corpus.head[words.clone()];
+        let (given, mut shares) = (&self.corpus.head[words.clone()], Vec::new());
         for (at, chosen) in
             best_tree(&scores.values, given, self.scheme.single_root).into_iter().enumerate()
         {
             let row = root + 1 + at;
             analyses[row].arc.head = chosen;
             if self.scored && given[at] == UNKNOWN {
-                softmax(scores.row_mut(at));
-                for (head, &probability) in scores.row(at).iter().enumerate() {
+                scores.row(at).clone_into(&mut shares);
+                softmax(&mut shares);
+                for (head, &probability) in shares.iter().enumerate() {
                     if probability > MIN_PROBABILITY || head == chosen as usize {
                         proposals.push(Proposal { row, root, head, probability });
                     }
@@ -171,9 +219,7 @@ impl Task<'_> {
         let mut scores = labels::scores(hidden, &arcs);
         for (arc, &Proposal { row, head, probability, .. }) in proposals.iter().enumerate() {
             let (scores, analysis) = (scores.row_mut(arc), &mut analyses[row]);
-            for (label, score) in scores.iter_mut().enumerate() {
-                *score = if self.scheme.allows(label, head == 0) { *score } else { f32::MIN };
-            }
+            self.rule_out(scores, head);
             let best = argmax(scores);
             if head == analysis.arc.head as usize {
                 analysis.arc.label = best as u32;

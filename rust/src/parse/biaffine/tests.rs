@@ -21,7 +21,7 @@ fn train(sources: Sources, init: Option<&Biaffine>, epochs: usize) -> Biaffine {
 
 fn assert_learnt(parser: &Biaffine) {
     let (test, bare) = (treebank(100, 2), treebank(100, 2).stripped());
-    let parsed = parser.parse(&bare, Some(&bare), true, &Watch::default()).unwrap();
+    let parsed = parser.parse(&bare, Some(&bare), None, true, &Watch::default()).unwrap();
     assert!(attachment_score(&test, &parsed) > 0.97);
     assert!((0..test.word_count()).all(|word| parsed.upos.get(word) == test.upos.get(word)));
 }

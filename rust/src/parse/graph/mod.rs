@@ -9,6 +9,8 @@ mod tests;
 mod tokens;
 mod train;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 pub use train::Settings;
@@ -16,6 +18,7 @@ pub use train::Settings;
 use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::math::{argmax, softmax};
+use crate::rules::{Change, Mender, Offers, Parse, Rules, offer_labels};
 use crate::scheme::{Attachment, Scheme};
 use crate::watch::Watch;
 use prune::Shortlist;
@@ -35,6 +38,8 @@ const UPHEAVAL: f32 = 1.0;
 /// Training leaves all wrong labels just beyond the margin, so only the best few may count.
 const RIVAL_LABELS: usize = 3;
 const NEGLIGIBLE: f32 = 1e-3;
+/// Less likely heads are not offered to the rules.
+const LIKELY: f32 = 0.02;
 
 #[derive(Serialize, Deserialize)]
 pub struct GraphParser {
@@ -48,15 +53,23 @@ pub struct GraphParser {
 }
 
 impl GraphParser {
-    pub fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
+    pub fn parse(
+        &self,
+        corpus: &Corpus,
+        rules: Option<&Rules>,
+        scored: bool,
+        watch: &Watch,
+    ) -> Result<Corpus> {
         let (reader, labels) = (Reader::new(corpus, self.inputs), self.scheme.encode(corpus));
         let words = corpus.map_sentences(1000, watch, |block| {
             let (mut words, mut features) = (Vec::new(), Vec::new());
+            let mut mender =
+                rules.map(|rules| Mender::new(rules, corpus, &self.scheme.labels, &[]));
             for rows in block.map(|index| corpus.sentence(index)) {
                 let (sentence, labels) =
                     (reader.sentence(rows.clone(), || false), &labels[rows.clone()]);
-                let graph = self.score(&sentence, &corpus.head[rows], labels);
-                let tree = graph.decode();
+                let graph = self.score(&sentence, &corpus.head[rows.clone()], labels);
+                let (tree, start) = (graph.decode(), words.len());
                 for (&edge, &known) in tree.iter().zip(labels) {
                     let mut label_scores =
                         |edge| self.label_scores(&graph, (&tree, edge), known, &mut features);
@@ -64,6 +77,21 @@ impl GraphParser {
                         (graph.link(edge).head as u32, argmax(&label_scores(edge)) as u32);
                     let candidates = scored.then(|| candidates(&graph, &tree, edge, label_scores));
                     words.push((Attachment { head, label }, candidates));
+                }
+                let Some(mender) = &mut mender else { continue };
+                let mut parse = Decoded {
+                    parser: self,
+                    graph: &graph,
+                    tree: &tree,
+                    labels,
+                    rows,
+                    words: &words[start..],
+                };
+                for &(at, change) in mender.mend(&mut parse) {
+                    if let (Change::Arc(new), (arc, candidates)) = (change, &mut words[start + at])
+                    {
+                        arc.amend(new, candidates.as_mut());
+                    }
                 }
             }
             words
@@ -126,18 +154,48 @@ impl GraphParser {
     }
 }
 
+/// A finished parse, as rules see it.
+struct Decoded<'a> {
+    parser: &'a GraphParser,
+    graph: &'a Scored<'a>,
+    tree: &'a [usize],
+    /// The known ones.
+    labels: &'a [u32],
+    rows: Range<usize>,
+    words: &'a [(Attachment, Option<Candidates>)],
+}
+
+impl Parse for Decoded<'_> {
+    fn rows(&self) -> Range<usize> {
+        self.rows.clone()
+    }
+
+    fn arc(&self, word: usize) -> Attachment {
+        self.words[word].0
+    }
+
+    fn offer_arcs(&mut self, word: usize, offers: &mut Offers) {
+        let (Self { parser, graph, tree, labels, .. }, mut features) = (&*self, Vec::new());
+        for (edge, odds) in head_odds(graph, tree, tree[word]).filter(|head| head.1 > LIKELY) {
+            let mut shares = parser.label_scores(graph, (tree, edge), labels[word], &mut features);
+            shares.iter_mut().for_each(|score| *score /= LABEL_TEMPERATURE);
+            softmax(&mut shares);
+            offer_labels(offers, (graph.link(edge).head, odds), &shares);
+        }
+    }
+}
+
 fn misplacement(scheme: &Scheme, label: u32, on_root: bool) -> f32 {
     if scheme.allows(label as usize, on_root) { 0.0 } else { MISPLACED }
 }
 
 /// Weighs a word's heads with the rest of the tree held still. None counts as likelier than the
 /// chosen one, which comes first.
-fn candidates(
+fn head_odds(
     scored: &Scored,
     tree: &[usize],
     chosen: usize,
-    mut label_scores: impl FnMut(usize) -> Vec<f32>,
-) -> Candidates {
+) -> impl Iterator<Item = (usize, f32)> + use<> {
     let graph = &scored.graph;
     let others = graph.entering(graph.edges[chosen].word).filter(|&edge| edge != chosen);
     let edges: Vec<usize> = std::iter::once(chosen).chain(others).collect();
@@ -148,8 +206,17 @@ fn candidates(
     };
     let mut odds: Vec<f32> = edges.iter().map(weigh).collect();
     softmax(&mut odds);
+    edges.into_iter().zip(odds)
+}
+
+fn candidates(
+    scored: &Scored,
+    tree: &[usize],
+    chosen: usize,
+    mut label_scores: impl FnMut(usize) -> Vec<f32>,
+) -> Candidates {
     let (mut candidates, mut ceiling) = (Candidates::default(), 1.0);
-    for (edge, odds) in edges.into_iter().zip(odds).filter(|&(_, odds)| odds > NEGLIGIBLE) {
+    for (edge, odds) in head_odds(scored, tree, chosen).filter(|&(_, odds)| odds > NEGLIGIBLE) {
         let mut scores = label_scores(edge);
 
         let mut shares = [0.0; RIVAL_LABELS];
@@ -161,7 +228,7 @@ fn candidates(
         });
         softmax(&mut shares);
         for (label, share) in labels.into_iter().zip(shares) {
-            candidates.offer(graph.edges[edge].head, label, (odds * share).min(ceiling));
+            candidates.offer(scored.link(edge).head, label, (odds * share).min(ceiling));
         }
         ceiling = candidates.0[0].probability;
     }

@@ -16,7 +16,7 @@ fn train(gold: &Corpus) -> GraphParser {
 fn accuracy(parser: &GraphParser, gold: &Corpus) -> f64 {
     attachment_score(
         gold,
-        &parser.parse(&gold.stripped().with_tags_of(gold), false, &Watch::default()).unwrap(),
+        &parser.parse(&gold.stripped().with_tags_of(gold), None, false, &Watch::default()).unwrap(),
     )
 }
 
@@ -57,7 +57,7 @@ fn keeps_known_arcs_that_it_would_never_choose() {
     let given = thinned(&odd);
     for higher_order in [false, true] {
         let parser = GraphParser { higher_order, ..train(&gold) };
-        let parsed = parser.parse(&given, true, &Watch::default()).unwrap();
+        let parsed = parser.parse(&given, None, true, &Watch::default()).unwrap();
         for words in parsed.sentences() {
             assert!(is_forest(&parsed.head[words.clone()]) && root_count(&parsed.head[words]) == 1);
         }
@@ -93,7 +93,7 @@ fn gives_one_tree_for_a_sentence_too_long_for_the_chart() {
     let gold = treebank(300, 1);
     let mut long = Corpus::new([gold.word_count()], gold.form().clone()).unwrap();
     long.upos = gold.upos.clone();
-    let parsed = train(&gold).parse(&long, false, &Watch::default()).unwrap();
+    let parsed = train(&gold).parse(&long, None, false, &Watch::default()).unwrap();
     assert!(long.word_count() > 1000 && is_forest(&parsed.head) && root_count(&parsed.head) == 1);
     for (word, &head) in parsed.head.iter().enumerate() {
         assert_eq!(parsed.deprel.get(word) == Some("root"), head == 0);

@@ -11,6 +11,7 @@ mod parse;
 mod probabilities;
 mod state;
 mod templates;
+mod trace;
 mod train;
 mod words;
 
@@ -22,6 +23,7 @@ use crate::corpus::{Corpus, UNKNOWN};
 use crate::error::Result;
 use crate::learn::Weights;
 use crate::parallel;
+use crate::rules::Rules;
 use crate::scheme::Scheme;
 use crate::watch::Watch;
 use parse::Run;
@@ -48,7 +50,13 @@ pub struct TransitionParser {
 }
 
 impl TransitionParser {
-    pub fn parse(&self, corpus: &Corpus, scored: bool, watch: &Watch) -> Result<Corpus> {
+    pub fn parse(
+        &self,
+        corpus: &Corpus,
+        rules: Option<&Rules>,
+        scored: bool,
+        watch: &Watch,
+    ) -> Result<Corpus> {
         let Grammar { scheme, reading, .. } = &self.grammar;
         let annotated = corpus.deprel.has_any() || corpus.head.iter().any(|&head| head != UNKNOWN);
         let labels = annotated.then(|| scheme.encode(corpus));
@@ -60,11 +68,11 @@ impl TransitionParser {
             let labels = labels.as_deref();
             Ok(match &self.model {
                 Model::Network(model) => {
-                    Run::new(self, model.guide(), scored).block(corpus, labels, block)
+                    Run::new(self, model.guide(), scored).block(corpus, labels, rules, block)
                 }
 
                 Model::Linear(model) => {
-                    Run::new(self, model.guide(reading), scored).block(corpus, labels, block)
+                    Run::new(self, model.guide(reading), scored).block(corpus, labels, rules, block)
                 }
             })
         });

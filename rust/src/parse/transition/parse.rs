@@ -7,10 +7,12 @@ use super::known::Known;
 use super::oracle::best_moves;
 use super::probabilities::ArcProbabilities;
 use super::state::{MOVES, NONE, State};
+use super::trace::{Trace, Traced};
 use super::words::{Reader, Word};
 use super::{Grammar, TransitionParser, crossing};
 use crate::corpus::{Candidates, Corpus, UNKNOWN};
 use crate::decode::best_tree;
+use crate::rules::{Change, Mender, Rules};
 use crate::scheme::Attachment;
 use crate::simd::vectorized;
 
@@ -22,7 +24,7 @@ pub struct Run<'a, G> {
     parser: &'a TransitionParser,
     guide: G,
     state: State,
-    label_scores: Vec<f32>,
+    trace: Trace,
     marked: Vec<usize>,
     probabilities: Option<ArcProbabilities>,
 }
@@ -30,7 +32,7 @@ pub struct Run<'a, G> {
 impl<'a, G: Guide> Run<'a, G> {
     pub fn new(parser: &'a TransitionParser, guide: G, scored: bool) -> Self {
         let (state, probabilities) = (State::default(), scored.then(ArcProbabilities::default));
-        Self { parser, guide, state, label_scores: Vec::new(), marked: Vec::new(), probabilities }
+        Self { parser, guide, state, trace: Trace::default(), marked: Vec::new(), probabilities }
     }
 
     /// The arcs of some sentences, and their candidates if scored. `labels` holds the corpus's
@@ -39,9 +41,11 @@ impl<'a, G: Guide> Run<'a, G> {
         mut self,
         corpus: &Corpus,
         labels: Option<&[u32]>,
+        rules: Option<&Rules>,
         sentences: Range<usize>,
     ) -> (Vec<Attachment>, Vec<Candidates>) {
-        let Grammar { reading, scheme, .. } = &self.parser.grammar;
+        let grammar @ Grammar { reading, scheme, .. } = &self.parser.grammar;
+        let mut mender = rules.map(|rules| Mender::new(rules, corpus, &scheme.labels, &[]));
         let mut reader = Reader::new(reading, corpus);
         let mut arcs = Vec::with_capacity(corpus.words_of(sentences.clone()).len());
         let mut candidates = Vec::new();
@@ -50,7 +54,8 @@ impl<'a, G: Guide> Run<'a, G> {
                 labels.map(|labels| Known::new(reading, scheme, corpus, labels, rows.clone()));
             let count = rows.len();
             self.state.start(count, scheme.single_root);
-            vectorized!(self.sentence(reader.read(rows), known.as_ref()));
+            let (words, start) = (reader.read(rows.clone()), arcs.len());
+            vectorized!(self.sentence(words, known.as_ref()));
             if let Some(known) = &known {
                 self.enforce(known);
             }
@@ -65,15 +70,27 @@ impl<'a, G: Guide> Run<'a, G> {
                     candidates.push(probabilities.candidates(word, arc, given, head));
                 }
             }
+            let Some(mender) = &mut mender else { continue };
+            let may_cross = known.is_some() || !self.marked.is_empty();
+            let Self { trace, state, .. } = &mut self;
+            let mut parse =
+                Traced { grammar, trace, state, words, rows, arcs: &arcs[start..], may_cross };
+            for &(at, change) in vectorized!(mender.mend(&mut parse)) {
+                if let Change::Arc(arc) = change {
+                    arcs[start + at].amend(arc, candidates.get_mut(start + at));
+                }
+            }
         }
         (arcs, candidates)
     }
 
     #[inline(always)]
     fn sentence(&mut self, words: &[Word], known: Option<&Known>) {
-        let Self { parser, guide, state, label_scores, marked, probabilities } = self;
+        let Self { parser, guide, state, trace, marked, probabilities } = self;
         let choices = &parser.grammar.choices;
         guide.begin(words);
+        trace.start(state);
+        marked.clear();
         probabilities.iter_mut().for_each(|probabilities| probabilities.start(state));
         while !state.is_final() {
             if state.stack().is_empty() {
@@ -82,6 +99,7 @@ impl<'a, G: Guide> Run<'a, G> {
             }
             let scores = guide.score_moves(state, words);
             let open = known.map_or(state.legal(), |known| best_moves(state, &known.reachable));
+            trace.decide(state, scores, open);
             if let Some(probabilities) = probabilities {
                 probabilities.weigh(guide, choices, (state, words), scores, open);
             }
@@ -89,7 +107,7 @@ impl<'a, G: Guide> Run<'a, G> {
                 state.shift();
                 continue;
             };
-            let arc = choices.arc(state, words, link);
+            let (arc, label_scores) = (choices.arc(state, words, link), trace.label_scores(link));
             if guide.score_labels(arc, label_scores) > 0.0 && link.head != state.root {
                 marked.push(link.dependent);
             }
@@ -98,7 +116,7 @@ impl<'a, G: Guide> Run<'a, G> {
             state.attach(link, label);
             guide.attached(words, link, label);
         }
-        for word in marked.drain(..) {
+        for &word in &*marked {
             if known.is_none_or(|known| known.heads[word] as usize == NONE) {
                 let from = state.nodes[word].head as usize;
                 crossing::lower(&parser.lowering, state, words, word);

@@ -100,7 +100,7 @@ fn the_planted_grammar_is_learnt_with_its_crossing_arcs() {
         let bytes = codec::to_bytes(&trained(&train, hidden, reverse)).unwrap();
         assert_eq!(bytes, codec::to_bytes(&trained(&train, hidden, reverse)).unwrap());
         let parser: TransitionParser = codec::from_bytes(&bytes).unwrap();
-        let parsed = parser.parse(&unparsed(&test), false, &Watch::default()).unwrap();
+        let parsed = parser.parse(&unparsed(&test), None, false, &Watch::default()).unwrap();
         assert_eq!(attachment_score(&test, &parsed), 1.0, "{hidden} {reverse}");
     }
 }
@@ -110,7 +110,7 @@ fn partial_trees_are_learnt_from() {
     let (train, test, mut rng) = (treebank(400, 1), treebank(100, 2), seeded(1));
     let heads = train.head.iter().map(|&head| if rng.random_bool(0.3) { UNKNOWN } else { head });
     let parser = trained(&train.with_heads(heads.collect()).unwrap(), false, false);
-    let parsed = parser.parse(&unparsed(&test), false, &Watch::default()).unwrap();
+    let parsed = parser.parse(&unparsed(&test), None, false, &Watch::default()).unwrap();
     assert!(attachment_score(&test, &parsed) > 0.95);
 }
 
@@ -123,7 +123,7 @@ fn any_known_heads_hold_and_the_rest_makes_a_scored_tree() {
     let given = words.unwrap().with_heads(heads.collect()).unwrap();
     for (hidden, reverse) in [(false, true), (true, false)] {
         let parser = trained(&treebank(50, 1), hidden, reverse);
-        let parsed = parser.parse(&given, true, &Watch::default()).unwrap();
+        let parsed = parser.parse(&given, None, true, &Watch::default()).unwrap();
         let alternatives = parsed.alternatives.as_ref().unwrap();
         for words in given.sentences() {
             let (known, tree) = (&given.head[words.clone()], &parsed.head[words.clone()]);
@@ -161,7 +161,7 @@ fn known_labels_decide_which_word_is_the_root() {
         };
         let labels: Column = (0..verbs.len()).map(|at| marked(at).then_some(label)).collect();
         given.deprel = labels;
-        let parsed = parser.parse(&given, false, &Watch::default()).unwrap();
+        let parsed = parser.parse(&given, None, false, &Watch::default()).unwrap();
         for (word, &verb) in verbs.iter().enumerate() {
             assert_eq!(parsed.head[word] == 0, parsed.deprel.get(word) == Some("root"));
             assert!(!verb || parsed.head[word] != 0);

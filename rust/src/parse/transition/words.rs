@@ -68,7 +68,7 @@ impl Reading {
 pub struct Reader<'a> {
     reading: &'a Reading,
     corpus: &'a Corpus,
-    tags: HashMap<[u32; 3], Tags>,
+    tags: HashMap<(u32, u32, u32), Tags>,
     words: Vec<Word>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
             let word = &types[corpus.form().codes[row] as usize];
             let hashed =
                 |used: bool, column: &Column| used.then(|| column.get(row).map(hash_text))?;
-            let tags = self.tags.entry(tag_codes(corpus, row));
+            let tags = self.tags.entry(tag_codes(corpus, row).into());
             let [coarse, middle, fine, finest] = word.classes.map(u32::from);
             marks += u32::from(word.is_mark());
             self.words.push(Word {

@@ -10,6 +10,9 @@ use crate::corpus::UNKNOWN;
 use crate::math::argmax;
 use crate::tag::{Tag, TagSet};
 
+/// No feature can have a tab in its name, so these two names are free.
+const COLUMNS: [&str; 2] = ["\tUPOS", "\tXPOS"];
+
 pub struct Attributes {
     /// The attribute and value behind each output. A blank value stands for absence.
     pub outputs: Vec<String>,
@@ -23,8 +26,7 @@ pub struct Attributes {
 fn bundle(tagset: &TagSet, tag: Tag) -> BTreeMap<&str, &str> {
     let [upos, xpos, feats] = [0, 1, 2].map(|part| tagset.names[part].get(tag[part] as usize));
     let features = feats.into_iter().flat_map(|feats| feats.split('|'));
-    // No feature can have a tab in its name, so these two names are free.
-    let columns = [("\tUPOS", upos), ("\tXPOS", xpos)].into_iter();
+    let columns = COLUMNS.into_iter().zip([upos, xpos]);
     features
         .map(|feature| feature.split_once('=').unwrap_or((feature, "present")))
         .chain(columns.filter_map(|(name, value)| Some((name, value?.as_str()))))
@@ -57,6 +59,15 @@ impl Attributes {
             .map(|(tag, chosen)| (chosen.clone(), tag as u32))
             .collect();
         Self { outputs, groups, of_tag, tag_of }
+    }
+
+    /// Each value of UPOS (`part` 0) or XPOS (1), with its output.
+    pub fn outputs_of(&self, tagset: &TagSet, part: usize) -> Vec<(u32, usize)> {
+        let output = |(code, value)| {
+            let name = format!("{}={value}", COLUMNS[part]);
+            Some((code, self.outputs.iter().position(|output| *output == name)?))
+        };
+        (0..).zip(tagset.names[part].iter()).filter_map(output).collect()
     }
 
     /// The best tag that the treebank has, among those that contradict `given` least.
