@@ -89,8 +89,10 @@ def pack(store: Callable[[Parts], Entry]) -> bytes:
 
 
 def starts_like_a_model(file: BinaryIO) -> bool:
-    # The manifest comes first, so its name follows the zip format's header of 30 bytes.
-    return file.read(30 + len(_MANIFEST)).endswith(_MANIFEST.encode())
+    # The manifest comes first, so its name follows the zip format's header of 30 bytes. A
+    # transfer as text may have lengthened that, and is then reported as damage.
+    start = file.read(40 + len(_MANIFEST))
+    return start.startswith(b"PK") and _MANIFEST.encode() in start[30:]
 
 
 @contextmanager
