@@ -179,3 +179,10 @@ def test_corrections_are_not_written_over(command, refusal, model_file, held_out
     (trees := tmp_path / "trees.conllu").write_text(corrected, "utf-8")
     command(*arguments, "--exclude", trees)
     assert output.read_text("utf-8") != corrected
+
+
+def test_rows_of_a_table_are_named_and_are_no_neighbours(model_of, tmp_path):
+    (table := tmp_path / "rows.csv").write_text('text\n"a b\nc d"\ne f\n', "utf-8")
+    chosen = depboot.suggest(model_of("transition"), table, 3, tokenized=True)
+    found = {one["text"]: (one["document"], one.get("next")) for one in map(named, chosen.comments)}
+    assert found == {"a b": ("0", "c d"), "c d": ("0", None), "e f": ("1", None)}

@@ -32,7 +32,9 @@ def test_every_command_has_help(command, capsys):
 def test_standard_streams(cases):
     data = (cases / "clean.conll09").read_bytes()
     result = subprocess.run([*DEPBOOT, "convert"], input=data, capture_output=True, check=True)
-    assert (result.stdout, result.stderr) == (data, b"")
+    assert result.stdout == data
+    # A slow machine is told how long it took.
+    assert all(b"done in" in line for line in result.stderr.splitlines())
 
 
 def test_notes_go_to_standard_error(cases, capsys):

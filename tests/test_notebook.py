@@ -15,7 +15,7 @@ OPENING = """
 import depboot, depboot.notebook, depboot.progress
 # These trainings are too short to be drawn otherwise.
 depboot.notebook._REDRAW_SECONDS = 0
-shared = {"runner": depboot.progress.Runner(1, depboot.notebook.default_listener())}
+shared = {"threads": 1}
 quick = {"parser": "transition", "epochs": 2, **shared}
 """
 TRAIN = "depboot.train('train.conllu', dev='dev.conllu', **quick)"

@@ -14,6 +14,7 @@ from .errors import DepbootError as DepbootError
 from .io import convert as convert
 from .io import read as read
 from .io import read_blocks as read_blocks
+from .lexicon import read_lexicon as read_lexicon
 from .model import Model as Model
 from .model import ensemble as ensemble
 from .model import load as load

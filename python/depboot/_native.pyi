@@ -60,6 +60,9 @@ class Corpus(_Stored):
     def unmarked(self) -> Corpus:
         """The same trees without the vowel marks of Arabic, Hebrew and Syriac."""
 
+    def misspelled(self, seed: int) -> Corpus:
+        """The same trees, with a letter dropped, added or replaced in many a word."""
+
     def with_context(self, vectors: NDArray[np.float32] | None) -> Corpus: ...
     def keep(self, names: Sequence[str]) -> Corpus:
         """The forms and the named columns (`head` too); all else becomes unknown."""
@@ -179,6 +182,19 @@ class WordVectors(_Stored):
 
 # Tagger and label guesser
 
+class Lexicon(_Stored):
+    @staticmethod
+    def of(job: Job, entries: Corpus) -> Lexicon: ...
+    @property
+    def entry_count(self) -> int: ...
+    def list(self, job: Job, corpus: Corpus) -> Corpus:
+        """With each word's entries, which tagger, lemmatiser and network then read."""
+
+    def list_held_out(self, job: Job, gold: Corpus, seed: int) -> Corpus:
+        """The same for trees to learn from, of which the lexicon may have been made."""
+
+    def coverage(self, corpus: Corpus) -> float: ...
+
 class Tagger(_Stored):
     BYTES: ClassVar[int]
     @staticmethod
@@ -247,11 +263,23 @@ class Segmenter(_Stored):
     @property
     def has_learned_boundaries(self) -> bool: ...
     def segment(
-        self, job: Job, text: str, presegmented: bool, first_id: int, longest_sentence: int
+        self,
+        job: Job,
+        texts: Sequence[str],
+        openings: Sequence[str] | None,
+        presegmented: bool,
+        first_id: int,
+        longest_sentence: int,
     ) -> tuple[
-        Corpus, list[str], tuple[NDArray[np.uint32], list[str]], list[tuple[int, int, str, str]]
+        Corpus,
+        list[str],
+        tuple[NDArray[np.uint32], list[str]],
+        list[tuple[int, int, str, str]],
+        NDArray[np.uint32],
+        NDArray[np.uint32],
     ]:
-        """The words, and the comments, MISC and multiword tokens for `Treebank.from_corpus`."""
+        """The words; the comments, MISC and multiword tokens for `Treebank.from_corpus`; the
+        text of each sentence; and each word's start and end in turn, in characters of its text."""
 
 class Spelling(_Stored):
     """The characters of a treebank, and which of them stand for those that it lacks."""
@@ -335,6 +363,7 @@ class Biaffine(_Stored):
         batch_words: int = 400,
         input_width: int = 128,
         units: int = 128,
+        dropout: float = 0.3,
         feature_dropout: float = 0.35,
         tag_dropout: float = 0.3,
     ) -> Biaffine:

@@ -10,10 +10,12 @@ from depboot._native import UNKNOWN
 from depboot.files.names import suffix_of
 from depboot.files.stream import Drained, Location, as_path, open_input
 from depboot.io import read
+from depboot.io.detection import binary_format
 from depboot.model import Model, load
 from depboot.options.declare import takes
 from depboot.options.reading import Reading
 from depboot.parsers.archive import Parts, starts_like_a_model
+from depboot.scoring.interval import span
 from depboot.treebank import Treebank
 from depboot.treebank.asides import Kind
 from depboot.treebank.trees import non_projective
@@ -105,13 +107,13 @@ def describe_model(model: Model) -> Info:
     parts = Parts()
     stored = model.store(parts)
     about, parser = stored["about"], stored["parser"]
-    encoder = parser.get("encoder")
+    encoder, intervals = parser.get("encoder"), about.get("dev_intervals", {})
     facts: dict[str, Value] = {
         "parser": model.kind,
         "tags": "read from the input" if model.given_tags else "predicted",
         "confidence": "calibrated on dev" if model.confidence else "not calibrated",
         "encoder": encoder and (encoder["encoder"] or {"name": "a Python object"})["name"],
-        **{name: about.get(name) for name in ("taught_words", "seed", "version")},
+        **{name: about.get(name) for name in ("taught_words", "related_words", "seed", "version")},
     }
     members = zip(parser.get("members", ()), parser.get("weights", ()), strict=True)
     tables: dict[str, list[dict[str, Value]]] = {
@@ -127,7 +129,7 @@ def describe_model(model: Model) -> Info:
             if role in about
         ],
         "dev_scores": [
-            {"score_on_dev": name, "percent": score}
+            {"score_on_dev": name, "percent": score, "interval": span(intervals.get(name))}
             for name, score in about.get("dev_scores", {}).items()
         ],
     }
@@ -148,7 +150,7 @@ def info(
     """Describes a treebank, a text, a model or word classes. A file's content tells which it is."""
     if isinstance(subject, str | os.PathLike):
         encoding = options["encoding"]
-        can_look = options["format"] is None and suffix_of(subject) != ".parquet"
+        can_look = options["format"] is None and not binary_format(subject, options)
         if can_look and not ((path := as_path(subject)) and path.is_file()):
             with open_input(subject) as pipe:
                 subject = Drained(os.fspath(subject), pipe.read())

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Column, Corpus, Interner, UNKNOWN};
 use crate::error::Result;
+use crate::full_forms::{Analysis, analyses, tags_of};
 use crate::lexicon::normal::unprinted;
 use crate::lexicon::{Spelling, hash_text, mix};
-use crate::rewrite::{Example, Rewriter, Word};
+use crate::rewrite::{Example, Offer, Rewriter, Word};
 use crate::watch::Watch;
 use crate::{codec, parallel};
 
@@ -33,6 +34,7 @@ struct Tagged<'a> {
     part_of_speech: u64,
     /// XPOS, FEATS, and the shape of the form.
     clues: [u64; 3],
+    offers: Vec<Offer<'a>>,
 }
 
 impl<'a> Tagged<'a> {
@@ -47,6 +49,7 @@ impl<'a> Tagged<'a> {
             normal: is_plain.then_some(word.hash),
             part_of_speech: upos.or(xpos).unwrap_or(0),
             clues: [xpos.unwrap_or(0), feats.unwrap_or(0), word.shape.into()],
+            offers: offers(corpus, row),
         }
     }
 
@@ -61,8 +64,31 @@ impl<'a> Tagged<'a> {
     }
 
     fn word<'b>(&'b self, text: &'b str) -> Word<'b> {
-        Word { text, group: self.part_of_speech, clues: &self.clues }
+        Word { text, group: self.part_of_speech, clues: &self.clues, offers: &self.offers }
     }
+}
+
+/// A lexicon's lemmas for a word, each with how its entry's tags go with the word's.
+fn offers(corpus: &Corpus, row: usize) -> Vec<Offer<'_>> {
+    let Some(listing) = corpus.listed.as_ref().and_then(|listed| listed.get(row)) else {
+        return Vec::new();
+    };
+    let ours = tags_of(corpus, row);
+    let offer = |analysis: Analysis<'_>| {
+        let agrees = |at: usize| match analysis.tags[at] {
+            "" => 0,
+            theirs => 1 + u64::from(theirs == ours[at]),
+        };
+        let (coarse, fine) = (agrees(0), agrees(1) << 2 | agrees(2));
+        [coarse, coarse << 4 | fine, hash_text(analysis.part_of_speech()), hash_text(analysis.edit)]
+    };
+    let listed = analyses(listing).filter(|analysis| !analysis.lemma.is_empty());
+    listed
+        .map(|analysis| Offer {
+            target: exchange_dotless(analysis.lemma.into(), corpus.spelling(), false),
+            clues: offer(analysis),
+        })
+        .collect()
 }
 
 /// Edits change case by Unicode's default rules. Where `I` is the capital of `ı`, the two therefore
@@ -89,16 +115,6 @@ fn mistyped(gold: &Corpus) -> Vec<bool> {
     mistyped
 }
 
-/// The words of sentences that came before, in whatever style.
-fn copied(gold: &Corpus) -> Vec<bool> {
-    let (mut copied, mut distinct) = (Vec::new(), 0);
-    for (rows, original) in gold.sentences().zip(gold.originals()) {
-        copied.resize(rows.end, original < distinct);
-        distinct = distinct.max(original + 1);
-    }
-    copied
-}
-
 impl Lemmatizer {
     pub fn train(gold: &Corpus, seed: u64, watch: &Watch) -> Result<Self> {
         let mut lemmas = Interner::default();
@@ -106,7 +122,7 @@ impl Lemmatizer {
         let mut distinct = BTreeMap::new();
         let (spelling, mut by_last_key) = (gold.spelling(), HashMap::default());
         // In a copy without vowel marks, a word would make its own lemma seem known.
-        let is_copy = copied(gold);
+        let is_copy = gold.copies();
         for (row, mistyped) in mistyped(gold).into_iter().enumerate() {
             if let Some(lemma) = gold.lemma.get(row).filter(|_| !mistyped) {
                 let (word, lemma) = (Tagged::new(gold, row), lemmas.add(&unprinted(lemma)));

@@ -4,6 +4,7 @@
 //! Edits are read off the examples, and a perceptron ranks those that fit a word. Its best clue is
 //! whether the result is a word that it knows.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -23,6 +24,8 @@ pub const SEPARATORS: [char; 2] = ['\t', '\n'];
 const LONGEST_WORD: usize = 120;
 /// The most characters that an edit removes.
 const LONGEST_AFFIX: usize = 8;
+/// The first template of an offer's features.
+const OFFERED: u64 = 100;
 const EPOCHS: usize = 6;
 const MARGIN: i32 = 30;
 const MODEL_BYTES: usize = 1 << 20;
@@ -34,6 +37,31 @@ pub struct Word<'a> {
     pub group: u64,
     /// Hashes of whatever else is known of the word.
     pub clues: &'a [u64],
+    pub offers: &'a [Offer<'a>],
+}
+
+/// A target from elsewhere, such as a lexicon. The ranker learns how far to trust it.
+pub struct Offer<'a> {
+    pub target: Cow<'a, str>,
+    pub clues: [u64; 4],
+}
+
+impl Word<'_> {
+    /// Adds the features of the offers of this result, if there are any.
+    fn vouch_for(&self, result: &str, features: &mut Vec<u64>) {
+        let first = features.len();
+        let is_sole = u64::from(self.offers.iter().all(|offer| offer.target == result));
+        for offer in self.offers.iter().filter(|offer| offer.target == result) {
+            for (number, clue) in (0..).step_by(3).zip([0].into_iter().chain(offer.clues)) {
+                let with = (OFFERED + number..).zip([0, self.group, is_sole]);
+                for feature in with.map(|(template, other)| mix(mix(template, clue), other)) {
+                    if !features[first..].contains(&feature) {
+                        features.push(feature);
+                    }
+                }
+            }
+        }
+    }
 }
 
 pub struct Example<'a> {
@@ -149,6 +177,7 @@ impl Inventory {
         let own = own.map(|target| stem_key(word.group, target));
         let (mut result, mut features) = (String::with_capacity(64), Vec::with_capacity(64));
         let spellings = spellings(word.text);
+        let mut unmade = Vec::from_iter(word.offers.iter().map(|offer| &*offer.target));
         let lower = &spellings[0].1;
         let start = running_hashes(lower.chars());
         let end = running_hashes(lower.chars().rev());
@@ -187,9 +216,20 @@ impl Inventory {
                         add(front.2, &[end[0], end[1], back.2, start[3]]);
                         add(front.2, word.clues);
                     }
+                    word.vouch_for(&result, &mut features);
+                    unmade.retain(|&offered| offered != result);
                     visit(&result, &features);
                 }
             }
+        }
+        for offered in unmade {
+            features.clear();
+            word.vouch_for(offered, &mut features);
+            // No edit speaks for an irregular target, so its offers also count by themselves.
+            let count = features.len();
+            features.extend_from_within(..);
+            features[..count].iter_mut().for_each(|one| *one = mix(OFFERED, *one));
+            visit(offered, &features);
         }
     }
 }

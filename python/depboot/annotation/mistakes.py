@@ -1,6 +1,7 @@
 """`audit`: one list of what all the checks find in a treebank."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Unpack, get_args
 
@@ -93,7 +94,7 @@ def _ranked(found: "pl.DataFrame", treebank: Treebank) -> "pl.DataFrame":
 
 
 def _table(treebank: Treebank, found: "pl.DataFrame") -> "pl.DataFrame":
-    words = treebank.words
+    words = replace(treebank, origins=None).words
     own, other = words[found["row"]], words.select(pl.all().gather(found["other"]))
     starts = treebank.starts[own["sentence"].to_numpy()]
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from depboot._native import Corpus, WordCounts, word_keys
 from depboot.columns import first_words
 from depboot.progress import Runner
+from depboot.training import Split
 from depboot.treebank import Treebank
 
 LONGEST_SENTENCE = 100
@@ -38,17 +39,18 @@ class Tally(TypedDict):
 class Cleaner:
     """Drops long and repeated sentences, those in dev or test, and files in another language."""
 
-    def __init__(self, train: Corpus, held_out: Iterable[Treebank], seed: int, runner: Runner):
+    def __init__(self, split: Split, seed: int, runner: Runner):
+        train, held_out = split.gold, filter(None, (split.dev, split.test))
         self.counts = WordCounts()
         self._job, self._salt = runner.unseen_job(), np.random.default_rng(seed).integers(2**63)
         self._seen: set[int] = set()
         prints = [print for treebank in held_out for print in _fingerprints(treebank)]
-        self._held_out = np.concatenate(prints)
+        self._held_out = np.concatenate([np.empty(0, np.uint64), *prints])
         self._profile = _profile(train)
         halves = [
             train.select(np.flatnonzero(train.originals() % 2 == half).tolist()) for half in (0, 1)
         ]
-        self._own_overlap = _overlap(*map(_profile, halves))
+        self._own_overlap = 0 if split.borrowed else _overlap(*map(_profile, halves))
         self.counts.add(self._job, train)
 
     def clean(self, blocks: Iterable[tuple[str, Corpus]]) -> tuple[Corpus, Tally]:

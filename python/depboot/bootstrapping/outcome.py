@@ -65,15 +65,23 @@ class Candidate:
     plan: Plan
     parser: Parser
     las: float
+    doubt: float = 0
+    """By how much another may lead by chance, on a dev set too small to choose on."""
 
     @property
     def name(self) -> str:
         return self.plan.title
 
 
-def best_of(*candidates: Candidate) -> Candidate:
-    """The earliest wins a tie."""
-    return max(candidates, key=lambda candidate: candidate.las)
+def best_of(*candidates: Candidate, usual: Candidate | None = None) -> Candidate:
+    """The best on dev, and in a tie the earliest.
+
+    Args:
+        usual: The best in general, by default the last. A small dev set can only rule it out.
+    """
+    best, usual = max(candidates, key=lambda candidate: candidate.las), usual or candidates[-1]
+    doubt = max(candidate.doubt for candidate in candidates)
+    return usual if best.las - usual.las < doubt else best
 
 
 Gain: TypeAlias = tuple[str, Candidate, Candidate]

@@ -146,9 +146,7 @@ class RawText:
 
     def _clean(self) -> _Scan:
         split, runner = self.trainer.split, self.trainer.runner
-        cleaner = Cleaner(
-            split.gold, filter(None, (split.dev, split.test)), self.trainer.seed, runner
-        )
+        cleaner = Cleaner(split, self.trainer.seed, runner)
         silver, silver_tally = cleaner.clean(self._silver_blocks())
         raw, raw_tally = cleaner.clean(self._raw_blocks())
         if (self.texts.raw or self.texts.silver) and not len(raw) + len(silver):

@@ -20,7 +20,7 @@ COMMANDS = {
     "demo": ("bootstrap", "Bootstrap a Turkish parser, to see depboot at work."),
     "bootstrap": ("bootstrap", "Train the best parser that a treebank and raw text allow."),
     "train": ("train", "Train a model from a treebank alone."),
-    "parse": ("parse", "Tag, lemmatise and parse a text or a CoNLL file."),
+    "parse": ("parse", "Tag, lemmatise and parse texts, tables of texts or CoNLL files."),
     "serve": ("serve", "Serve models to UDPipe's clients, and on a web page."),
     "evaluate": ("evaluate", "Score a parse against gold trees."),
     "classes": ("classes", "Sort the words of raw text into classes."),
@@ -30,7 +30,7 @@ COMMANDS = {
     "show": ("inspect", "Draw trees in the terminal or as a page."),
     "info": ("inspect", "Describe a treebank, a model or a class file."),
     "ensemble": ("train", "Join models into one that votes."),
-    "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format."),
+    "convert": ("convert", "Rewrite a treebank or a text in a CoNLL format, or as a table."),
 }
 
 

@@ -5,6 +5,7 @@ from cyclopts import Parameter
 
 import depboot
 from depboot.cli.options import Common, Scheduler, command, read_treebank, start, without
+from depboot.cli.treebanks import Related, file_or_folder, with_lexicon
 from depboot.formats import ConllFormat
 from depboot.options.declare import pick
 from depboot.options.reading import RawReading, Seeding
@@ -24,12 +25,13 @@ class _Demo(Seeding, Common): ...
 
 @command
 def bootstrap(
-    treebank: Path,
+    treebank: Path | None = None,
     /,
     *,
     output: Folder,
     raw: Annotated[list[Path] | None, Parameter(consume_multiple=True)] = None,
     silver: list[Path] | None = None,
+    related: Related = None,
     dev: Path | None = None,
     test: Path | None = None,
     strategy: str = "teach",
@@ -40,7 +42,8 @@ def bootstrap(
     """Train the best parser that a treebank and raw text allow.
 
     Args:
-        treebank: The trees to learn from.
+        treebank: The trees to learn from, or a UD treebank's folder. With --related and --encoder,
+            there may be none.
         raw: Files or folders of text in the treebank's language.
         silver: Trees that another parser made, beside or in place of raw text.
         dev: Trees that choose among models. By default a tenth of the treebank.
@@ -56,16 +59,17 @@ def bootstrap(
     for_trees = passed if names_trees else passed | {"format": None}
     passed = without(StrategyOptions, passed | {"format": None} if names_trees else passed)
     run = depboot.bootstrap(
-        read_treebank(treebank, for_trees, runner),
+        file_or_folder(treebank, for_trees, runner) if treebank else None,
         raw=raw or (),
         silver=silver or (),
+        related=[file_or_folder(path, for_trees, runner) for path in related or ()],
         dev=read_treebank(dev, for_trees, runner) if dev else None,
         test=read_treebank(test, for_trees, runner) if test else None,
         output=output,
         overwrite=overwrite,
         strategy=method,
         client=scheduler,
-        **passed,
+        **with_lexicon(passed),
     )
     _show(run, output, runner)
 

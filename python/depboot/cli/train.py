@@ -5,6 +5,7 @@ from cyclopts import Parameter
 
 import depboot
 from depboot.cli.options import Common, command, read_treebank, start, without
+from depboot.cli.treebanks import Related, file_or_folder, with_lexicon
 from depboot.options.reading import Decoding
 from depboot.options.training import TrainingOptions
 
@@ -21,33 +22,44 @@ def train(
     *,
     output: ModelOutput,
     dev: Path | None = None,
+    related: Related = None,
     init: Path | None = None,
     **options: Unpack[_Options],
 ) -> None:
     """Train a model from a treebank alone.
 
     Args:
-        treebank: The trees to learn from.
-        dev: Trees to score the model on. By default a tenth of the treebank, or with --init none.
+        treebank: The trees to learn from, or a UD treebank's folder.
+        dev: Trees to score the model on. By default some of the treebank, or with --init none.
         init: A neural model to continue from, when the treebank has grown.
     """
     runner, passed = start(options)
     from depboot.files import atomic, refuse_overwrite
+    from depboot.scoring.interval import span
 
-    refuse_overwrite(
-        output, *filter(None, [treebank, dev, init, passed["classes"], passed["vectors"]])
-    )
+    inputs = [
+        treebank,
+        dev,
+        init,
+        *(related or ()),
+        *map(passed.get, ("lexicon", "classes", "vectors")),
+    ]
+    files = (file for path in filter(None, inputs) for file in (path, *path.glob("*.conllu*")))
+    refuse_overwrite(output, *files)
     # Opened first, so that a path that cannot be written is found before the training.
     with atomic(output) as file:
         model = depboot.train(
-            read_treebank(treebank, options, runner),
+            file_or_folder(treebank, options, runner),
             dev=read_treebank(dev, options, runner) if dev else None,
+            related=[file_or_folder(path, options, runner) for path in related or ()],
             init=init,
-            **without(Decoding, passed),
+            **without(Decoding, with_lexicon(passed)),
         )
         file.write(model.to_bytes())
     scores = model.about.get("dev_scores", {}).items()
     shown = ", ".join(f"{name} {score:.2f}" for name, score in scores if score is not None)
+    if bounds := span(model.about.get("dev_intervals", {}).get("LAS")):
+        shown += f". The 95% interval of LAS is {bounds}"
     runner.listener.note(f"Wrote {output}." + (f" On dev: {shown}." if shown else ""))
 
 

@@ -45,7 +45,7 @@ def read_raw(
         segmenter,
         replace(pick(Running, options)["runner"] or Runner(), threads=threads),
         comments="sentences" if annotated else "none",
-        origins="texts" if annotated and reading["id_column"] else "none",
+        origins=("texts" if reading["id_column"] else "rows") if annotated else "none",
         limited=False,
         apart=apart,
     )

@@ -52,13 +52,21 @@ class Confidence:
         prior = np.zeros(features.shape[1])
         prior[0] = 0.5
         weights = prior.copy()
+
+        def loss(weights: Floats) -> float:
+            misses = np.logaddexp(0, np.where(right, -1, 1) * (features @ weights))
+            return float(misses.sum() + _SHRINKAGE / 2 * np.square(weights - prior).sum())
+
         for _ in range(25):
             estimate = _sigmoid(features @ weights)
             gradient = features.T @ (estimate - right) + _SHRINKAGE * (weights - prior)
-            # Overstating the curvature near 0 and 1 keeps Newton's method from overshooting.
             spread = np.maximum(estimate * (1 - estimate), 0.02)
             curvature = (features.T * spread) @ features + _SHRINKAGE * np.eye(len(weights))
-            weights -= np.linalg.solve(curvature, gradient)
+            step, before = np.linalg.solve(curvature, gradient), loss(weights)
+            # Newton's method overshoots where a weak parser is sure of itself.
+            while loss(weights - step) > before + 1e-6:
+                step /= 2
+            weights -= step
         # Rounding hides the last digits, which depend on the number of threads.
         fitted = weights.round(4).tolist()
         offsets: dict[str, dict[str, float]] = {name: {} for name in _CATEGORIES}

@@ -41,7 +41,10 @@ class About(TypedDict, total=False):
     taught_words: int
     dev: Described
     dev_scores: dict[str, float | None]
+    dev_intervals: dict[str, list[float]]
+    """The 95% interval of each score."""
     dev_known: Known
+    related_words: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)

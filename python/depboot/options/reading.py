@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Literal, TypeAlias, TypedDict
 
 from depboot.formats import ColumnSide, Format, OutputFormat, Pos
+from depboot.notebook import default_listener
 from depboot.options.declare import Option
 from depboot.progress import Runner
 
@@ -98,4 +99,4 @@ class Running(Threading, total=False):
 
 
 def runner_of(options: Running) -> Runner:
-    return options["runner"] or Runner(options["threads"])
+    return options["runner"] or Runner(options["threads"], default_listener())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol, TypeAlias, TypedDict
 
-from depboot._native import WordClasses, WordVectors
+from depboot._native import Corpus, WordClasses, WordVectors
 from depboot.options.declare import Option
 from depboot.options.reading import Seeding
 
@@ -20,6 +20,16 @@ class HasClasses(Protocol):
 
     @property
     def native(self) -> WordClasses: ...
+
+
+class HasEntries(Protocol):
+    """What `depboot.read_lexicon` returns."""
+
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def entries(self) -> Corpus: ...
 
 
 class ParserOptions(TypedDict, total=False):
@@ -41,6 +51,15 @@ class ParserOptions(TypedDict, total=False):
 
 
 class TrainingOptions(ParserOptions, Seeding, total=False):
+    lexicon: Annotated[
+        HasEntries | PathLike | None,
+        Option(
+            None,
+            "A dictionary of word forms: lines of form, lemma, UPOS, XPOS and features, with tabs "
+            "between them. The first two or three are enough.",
+            typed_as=Path,
+        ),
+    ]
     classes: Annotated[
         HasClasses | PathLike | None,
         Option(None, "Word classes from depboot classes, or a Brown paths file.", typed_as=Path),

@@ -1,19 +1,21 @@
 """Vectors for words in context, from a frozen encoder."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from depboot._native import Corpus
-from depboot.cache import Cache
-from depboot.columns import blocks_of
+from depboot.columns import blocks_of, first_words
 from depboot.errors import DepbootError
 from depboot.options.training import Encoder
 from depboot.parsers.archive import Entry
+from depboot.parsers.protocol import Training
 from depboot.pretrained import PretrainedEncoder
-from depboot.progress import Runner
+
+_RELATED_WORDS = 60_000
+"""The most that are encoded. Each takes kilobytes."""
 
 
 @dataclass(frozen=True)
@@ -47,24 +49,40 @@ class FrozenEncoder:
         return corpus.with_context(self.standardise(_encode(self.function, corpus)))
 
 
-def encode_treebank(
-    function: Encoder, gold: Corpus, cache: Cache, runner: Runner
-) -> tuple[FrozenEncoder, Corpus]:
-    """The encoder fitted to these trees, and the trees with its vectors."""
+def with_encoder(training: Training) -> tuple[FrozenEncoder, Training]:
+    """The recipe's encoder, and the same training with its vectors on all trees.
 
-    def work() -> tuple[FrozenEncoder, NDArray[np.float32]]:
-        parts = []
-        with runner.listener.task("Encoding the treebank") as progress:
-            for block in blocks_of(gold, 5_000):
-                parts.append(_encode(function, block))
-                progress(sum(map(len, parts)) / gold.word_count)
-        vectors = np.concatenate(parts)
-        spread = np.maximum(vectors.std(axis=0), 1e-6)
-        encoder = FrozenEncoder(function, vectors.mean(axis=0).tolist(), spread.tolist())
-        return encoder, encoder.standardise(vectors)
+    It is fitted to any related trees, which are the same for every fold, and else to the gold ones.
+    """
+    function, cache, runner = training.recipe.encoder, training.cache, training.runner
+    assert function is not None
 
-    encoder, vectors = cache.get(cache.key("encoded", function, gold.keep(())), work)
-    return encoder, gold.with_context(vectors)
+    def vectors_of(trees: Corpus) -> NDArray[np.float32]:
+        def work() -> NDArray[np.float32]:
+            parts = []
+            with runner.listener.task("Encoding the treebank") as progress:
+                for block in blocks_of(trees, 5_000):
+                    parts.append(_encode(function, block))
+                    progress(sum(map(len, parts)) / trees.word_count)
+            return np.concatenate(parts)
+
+        return cache.get(cache.key("encoded", function, trees.keep(())), work)
+
+    related = [first_words(s.trees, _RELATED_WORDS) for s in training.others if s.role == "related"]
+    fitted = vectors_of([*related, training.gold][0])
+    spread = np.maximum(fitted.std(axis=0), 1e-6)
+    encoder = FrozenEncoder(function, fitted.mean(axis=0).tolist(), spread.tolist())
+
+    def encoded(trees: Corpus) -> Corpus:
+        return trees.with_context(encoder.standardise(vectors_of(trees)))
+
+    others = (
+        replace(
+            s, trees=encoded(related.pop(0)) if s.role == "related" else encoder.add_to(s.trees)
+        )
+        for s in training.others
+    )
+    return encoder, replace(training, gold=encoded(training.gold), others=tuple(others))
 
 
 def _encode(encoder: Encoder, corpus: Corpus) -> NDArray[np.float32]:

@@ -15,19 +15,25 @@ from depboot.parsers.native import (
     train_tagger,
 )
 from depboot.parsers.protocol import Recipe, Source, Training
+from depboot.parsers.related import has_related, with_copies
 from depboot.progress import Runner
 
 _AMPLE_WORDS = 200_000
 """With this many well-tagged words, a hidden layer serves the transition parser better."""
+_RELATED_WORDS, _RELATED_PASSES = 100_000, 3
+_GOLD_TAG_WEIGHT = 4
+"""Keeps a related treebank from drowning the user's in the tagger."""
 
 
 class _Pipeline(NativeParser):
     @classmethod
     def train(cls, training: Training) -> Self:
-        recipe, runner, others = training.recipe, training.runner, training.others
+        recipe, runner = training.recipe, training.runner
+        others = with_copies(training.others, _RELATED_WORDS, _RELATED_PASSES, recipe.seed)
         tagger, gold = jackknife_tagger(training)
         if tagger and (trusted := [source for source in others if source.trusted_tags]):
-            sources = [Source(training.gold), *trusted]
+            weight = _GOLD_TAG_WEIGHT if has_related(trusted) else 1
+            sources = [Source(training.gold, weight=weight), *trusted]
             tagger = train_tagger(sources, recipe.seed, runner, f"{training.title}: tagger")
         if tagger and not cls._has_hidden_layer(others):
             # A perceptron should learn from the tags that it will be given.
@@ -45,6 +51,7 @@ class _Pipeline(NativeParser):
             classes=recipe.classes,
             spelling=training.spelling,
             rules=learn_rules(training),
+            lexicon=recipe.lexicon,
         )
 
     @classmethod
@@ -89,7 +96,8 @@ class Transition(_Pipeline):
 
     @classmethod
     def _has_hidden_layer(cls, sources: Sequence[Source]) -> bool:
-        tagged = (is_tagged(source.trees).sum() for source in sources if source.trusted_tags)
+        taught = (one.trees for one in sources if one.trusted_tags and one.role == "taught")
+        tagged = (is_tagged(trees).sum() for trees in taught)
         return bool(sum(tagged) >= _AMPLE_WORDS)
 
     @classmethod

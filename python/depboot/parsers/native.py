@@ -4,13 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from depboot._native import Corpus, LabelGuesser, Rules, Spelling, Tagger, WordClasses
+from depboot._native import Corpus, LabelGuesser, Lexicon, Rules, Spelling, Tagger, WordClasses
 from depboot.columns import TAGS, with_columns
 from depboot.parsers.archive import Entry, Parts
 from depboot.parsers.protocol import Parser, Source, Training
 from depboot.progress import Runner
 
-_BEFORE = {"tagger": Tagger, "guesser": LabelGuesser, "classes": WordClasses, "spelling": Spelling}
+_BEFORE = {
+    "tagger": Tagger,
+    "guesser": LabelGuesser,
+    "classes": WordClasses,
+    "spelling": Spelling,
+    "lexicon": Lexicon,
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,6 +30,7 @@ class NativeParser(Parser):
     spelling: Spelling
     rules: Rules | None = None
     """What its trees keep to. Older models have none."""
+    lexicon: Lexicon | None = None
 
     @property
     def given_tags(self) -> bool:
@@ -34,7 +41,8 @@ class NativeParser(Parser):
 
     def guessable(self, corpus: Corpus, runner: Runner) -> Corpus:
         """The words as the label guesser gets them."""
-        return corpus.with_spelling(self.spelling).with_classes(self.classes)
+        corpus = corpus.with_spelling(self.spelling).with_classes(self.classes)
+        return self.lexicon.list(runner.unseen_job(), corpus) if self.lexicon else corpus
 
     def store(self, parts: Parts) -> Entry:
         before = {role: parts.put(role, getattr(self, role)) for role in _BEFORE}
@@ -43,6 +51,7 @@ class NativeParser(Parser):
 
     @classmethod
     def load(cls, entry: Entry, parts: Parts) -> Self:
+        entry = {"lexicon": None} | entry
         before = {role: parts.get(entry[role], kind) for role, kind in _BEFORE.items()}
         core = parts.get(dict(entry["parser"]), cls.core_type)
         return cls(core=core, rules=parts.get(entry.get("rules"), Rules), **before)
@@ -74,7 +83,8 @@ def jackknife_tagger(training: Training, size: int = Tagger.BYTES) -> tuple[Tagg
         with runner.job("Jack-knifing the tagger") as job:
             return tagger, Tagger.jackknife(job, tagged, seed=recipe.seed, bytes=size)
 
-    key = training.cache.key("tagger", tagged, training.spelling, recipe.classes, recipe.seed, size)
+    known = training.spelling, recipe.classes, recipe.lexicon
+    key = training.cache.key("tagger", tagged, *known, recipe.seed, size)
     tagger, guessed = training.cache.get(key, work)
     return tagger, with_columns(gold, guessed, TAGS)
 

@@ -1,28 +1,19 @@
 """The neural parser: a biaffine network that corrects a perceptron tagger's guesses."""
 
 from dataclasses import dataclass, replace
-from typing import Self, TypedDict
+from typing import Self
 
 import numpy as np
 
 from depboot._native import Biaffine, Corpus
 from depboot.columns import TAGS, agree, blocks_of, is_tagged, with_columns
 from depboot.parsers.archive import Entry, Parts
-from depboot.parsers.encoder import FrozenEncoder, encode_treebank
+from depboot.parsers.encoder import FrozenEncoder, with_encoder
 from depboot.parsers.native import NativeParser, jackknife_guesser, jackknife_tagger, learn_rules
+from depboot.parsers.network import guesses_for, pretrained, reviewed, train_network
 from depboot.parsers.protocol import Recipe, Source, Training
 from depboot.progress import Runner
 
-
-class _Shape(TypedDict, total=False):
-    input_width: int
-    units: int
-    feature_dropout: float
-    tag_dropout: float
-
-
-_WITH_ENCODER = _Shape(input_width=256, units=192, feature_dropout=0.5, tag_dropout=0.5)
-_ENCODER_RATE_SCALE = 0.5
 _TAGGER_BYTES = 3 << 19
 _ENCODED_WORDS = 10_000
 """An encoder's vectors take kilobytes a word, so only this many are held at once."""
@@ -43,41 +34,22 @@ class Neural(NativeParser):
 
     @classmethod
     def train(cls, training: Training) -> Self:
-        recipe, runner, phase = training.recipe, training.runner, training.phase
+        recipe, runner = training.recipe, training.runner
         start = training.start if isinstance(training.start, Neural) else None
+        encoder, training = (
+            with_encoder(training) if recipe.encoder is not None else (None, training)
+        )
         tagger, jackknifed = jackknife_tagger(training, _TAGGER_BYTES)
+        core = start.core if start else pretrained(training)
+        others = reviewed(training)
         guesses = None
         if tagger:
-            bare = (source.trees.keep(()) for source in training.others)
-            guesses = [jackknifed, *(tagger.tag(runner.unseen_job(), words) for words in bare)]
-        gold, others, encoder, rate = (
-            training.gold,
-            training.others,
-            None,
-            phase.learning_rate_scale,
-        )
-        if recipe.encoder is not None:
-            encoder, gold = encode_treebank(recipe.encoder, gold, training.cache, runner)
-            others = tuple(replace(source, trees=encoder.add_to(source.trees)) for source in others)
-            rate = min(rate, _ENCODER_RATE_SCALE)
+            guesses = [jackknifed, *guesses_for(others, tagger, runner)]
         # The network tags as it parses, so the guesser before it sees no tags.
         guesser, sources = jackknife_guesser(
-            training, [Source(gold), *others], reads_tags=not tagger
+            training, [Source(training.gold), *others], reads_tags=not tagger
         )
-        with runner.job(training.title) as job:
-            core = Biaffine.train(
-                job,
-                sources,
-                guesses,
-                seed=recipe.seed,
-                vectors=recipe.vectors,
-                init=start.core if start else None,
-                epochs=recipe.epochs,
-                epoch_scale=phase.epoch_scale,
-                learning_rate_scale=rate,
-                batch_words=phase.batch_words,
-                **_WITH_ENCODER if encoder else _Shape(),
-            )
+        core = train_network(training, sources, guesses, core)
         parser = cls(
             core=core,
             tagger=tagger,
@@ -85,6 +57,7 @@ class Neural(NativeParser):
             classes=recipe.classes,
             spelling=training.spelling,
             rules=learn_rules(training),
+            lexicon=recipe.lexicon,
             encoder=encoder,
         )
         if training.dev is None:
@@ -123,6 +96,8 @@ class Neural(NativeParser):
         return replace(
             recipe,
             parser=type(self),
+            related=None,
+            lexicon=recipe.lexicon or self.lexicon,
             classes=self.classes,
             vectors=None,
             encoder=self.encoder.function if self.encoder else None,

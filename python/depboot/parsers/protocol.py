@@ -6,7 +6,15 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
-from depboot._native import ALTERNATIVES, UNKNOWN, Corpus, Spelling, WordClasses, WordVectors
+from depboot._native import (
+    ALTERNATIVES,
+    UNKNOWN,
+    Corpus,
+    Lexicon,
+    Spelling,
+    WordClasses,
+    WordVectors,
+)
 from depboot.cache import Cache
 from depboot.columns import TAGS
 from depboot.errors import DepbootError
@@ -41,6 +49,9 @@ class Recipe:
     seed: int = 0
     epochs: int | None = None
     given_tags: bool = False
+    related: Corpus | None = None
+    """Trees of another language or scheme. Parsers get them among `Training.others`."""
+    lexicon: Lexicon | None = None
     classes: WordClasses | None = None
     vectors: WordVectors | None = None
     encoder: Encoder | None = None

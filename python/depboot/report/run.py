@@ -6,6 +6,8 @@ from depboot.report import sections
 from depboot.report.document import Change, Curves, Document, Part, Section, Stages, Table, change
 from depboot.report.scores import p_text
 from depboot.report.sections import Figures
+from depboot.scoring.interval import span
+from depboot.training.trial import finding
 
 _COUNTS = {
     "sentences": "Sentences read",
@@ -19,19 +21,12 @@ _COUNTS = {
 
 
 def run_report(results: Figures) -> Document:
-    comparison = results["comparison"]
-    pair, split = (comparison["model"], comparison["baseline"]), comparison["on"]
     settings = sections.settings({**results["settings"], "seconds": results["seconds"]})
     parts = [
         Section("Learning curve", list(_curve(results))),
         Section("What each stage added", list(_gains(results))),
-        Section(f"Models, on {split}", list(_models(results))),
-        Section(f"Result against baseline, on {split}", list(_significance(results)), detail=True),
-        Section(f"Beside the baseline, on {split}", list(_also_scored(results))),
-        Section("Labels", [sections.LABEL_NOTE, sections.by_label(*pair)], detail=True),
-        Section(
-            "Known and unknown words", [sections.KNOWN_NOTE, sections.by_known(*pair)], detail=True
-        ),
+        Section("Related treebank", list(_related(results["data"].get("related")))),
+        *(_scores(results) if results["comparison"] else [Section("Models", [_sizes(results)])]),
         Section("What was selected", list(_selected(results))),
         Section("Raw text", list(_text(results["data"]))),
         Section("Treebanks", list(_treebanks(results["data"])), detail=True),
@@ -39,6 +34,20 @@ def run_report(results: Figures) -> Document:
     ]
     title = f"Bootstrapping {results['data']['train']['source']}"
     return Document(title, results["verdict"], [part for part in parts if part.parts])
+
+
+def _scores(results: Figures) -> list[Section]:
+    comparison = results["comparison"]
+    pair, split = (comparison["model"], comparison["baseline"]), comparison["on"]
+    return [
+        Section(f"Models, on {split}", list(_models(results))),
+        Section(f"Result against baseline, on {split}", list(_significance(results)), detail=True),
+        Section(f"Beside the baseline, on {split}", list(_also_scored(results))),
+        Section("Labels", [sections.LABEL_NOTE, sections.by_label(*pair)], detail=True),
+        Section(
+            "Known and unknown words", [sections.KNOWN_NOTE, sections.by_known(*pair)], detail=True
+        ),
+    ]
 
 
 def _curve(results: Figures) -> Iterator[Part]:
@@ -58,18 +67,44 @@ def _gains(results: Figures) -> Iterator[Part]:
     if gains := [(g["source"], las[g["from"]], las[g["to"]]) for g in results["gains"]]:
         rows = [[source, before, after, change(after, before)] for source, before, after in gains]
         yield Table(["Dev LAS", "Without", "With", "Added"], rows)
+        if results["data"].get("small_dev"):
+            yield (
+                f"Dev has only {results['data']['dev']['words']:,} words, so these figures are "
+                "mostly chance. Each stage was kept unless dev showed it to be clearly worse."
+            )
+
+
+def _related(related: Figures | None) -> Iterator[Part]:
+    if related is None:
+        return
+    if related["trial"]:
+        yield finding(related["trial"])
+    yield (
+        f"{related['words']:,} words were taken from "
+        f"{', '.join(source['source'] for source in related['sources'])}. Sentences left out "
+        f"because your own trees have them too: {related['left_out']:,}."
+    )
+
+
+def _sizes(results: Figures) -> Table:
+    rows = [
+        [name, model["parser"], model["words_per_second"], f"{model['bytes'] / 1e6:.1f}"]
+        for name, model in results["models"].items()
+    ]
+    return Table(["Model", "Parser", "Words/s", "MB"], rows, names=2)
 
 
 def _models(results: Figures) -> Iterator[Part]:
     split, models = results["comparison"]["on"], results["models"]
     names = ["baseline", *(name for name in models if name != "baseline")]
     yield Table(
-        ["Model", "Parser", "UPOS", "UAS", "LAS", "Gain", "Words/s", "MB"],
+        ["Model", "Parser", "UPOS", "UAS", "LAS", "95% interval", "Gain", "Words/s", "MB"],
         [
             [
                 name,
                 models[name]["parser"],
                 *(models[name][split][metric] for metric in ("UPOS", "UAS", "LAS")),
+                span(models[name].get("interval")),
                 None
                 if name == "baseline"
                 else change(models[name][split]["LAS"], models["baseline"][split]["LAS"]),
@@ -81,10 +116,7 @@ def _models(results: Figures) -> Iterator[Part]:
         names=2,
     )
     threads = "one thread" + (", or all of them for the teacher" if "teacher" in models else "")
-    yield (
-        f"Dev chose “{models['model']['stage']}” as model.depboot. Speeds include tagging, on "
-        f"{threads}."
-    )
+    yield (f"model.depboot is “{models['model']['stage']}”. Speeds include tagging, on {threads}.")
 
 
 def _significance(results: Figures) -> Iterator[Part]:
@@ -132,7 +164,7 @@ def _selected(results: Figures) -> Iterator[Part]:
     facts = results["facts"]
     if "teacher" in facts:
         yield (
-            f"The best teacher on dev was “{facts['teacher']}”. It parsed "
+            f"The teacher was “{facts['teacher']}”. It parsed "
             f"{facts['taught_words']:,} words, drawn at random, and the students learned from all."
         )
     if selected := facts.get("selected"):
@@ -158,11 +190,16 @@ def _treebanks(data: Figures) -> Iterator[Part]:
     yield Table(
         ["Role", "Source", "Sentences", "Words"],
         [
-            [role, part["source"], part["sentences"], part["words"]]
+            [
+                "related" if role == "train" and data.get("borrowed") else role,
+                part["source"],
+                part["sentences"],
+                part["words"],
+            ]
             for role in ("train", "dev", "test")
             if (part := data[role])
         ],
         names=2,
     )
-    if data["dev"]["held_out"]:
+    if data["dev"] and data["dev"]["held_out"]:
         yield "Dev was held out from the treebank. The saved models learned from it afterwards."

@@ -10,6 +10,8 @@ from depboot._native import __version__
 from depboot.bootstrapping import Setup, Strategy, strategies
 from depboot.bootstrapping.raw import Texts
 from depboot.bootstrapping.results import conclude
+from depboot.bootstrapping.strategies.teach import Teach
+from depboot.bootstrapping.strategies.transfer import Transfer
 from depboot.cache import Cache, digest
 from depboot.cluster import Cluster, connected
 from depboot.errors import DepbootError
@@ -22,6 +24,9 @@ from depboot.options.training import ParserOptions, PathLike, TrainingOptions
 from depboot.pretrained import PretrainedEncoder
 from depboot.runs.folder import FORMAT, claim, refuse_other_run
 from depboot.runs.run import Run
+from depboot.training.related import related_treebanks
+from depboot.training.release import unpacked
+from depboot.treebank import Treebank
 
 _OUTPUTS = [RESULTS, REPORT, *(f"{n}.depboot" for n in ("model", "baseline", "fast", "teacher"))]
 
@@ -31,10 +36,11 @@ class _Options(TrainingOptions, Budgeting, RawReading, Running): ...
 
 @takes
 def bootstrap(
-    treebank: Trees,
+    treebank: Trees | None = None,
     *,
     raw: RawSource | Sequence[RawSource] = (),
     silver: RawSource | Sequence[RawSource] = (),
+    related: Trees | Sequence[Trees] = (),
     dev: Trees | None = None,
     test: Trees | None = None,
     output: PathLike | None = None,
@@ -46,9 +52,12 @@ def bootstrap(
     """Trains the best parser that the treebank and the raw text allow.
 
     Args:
+        treebank: The trees, their file, or a UD treebank's folder. With `related` and `encoder`,
+            there may be none.
         raw: Files or folders of text in the treebank's language. The options for reading are for
             these; read a treebank that needs any with `depboot.read`.
         silver: Trees that another parser made, beside or in place of raw text.
+        related: Treebanks of another language, domain or scheme to learn from as well.
         dev: Trees that choose among models. Without them a tenth of the treebank serves.
         test: Trees that are only scored, once all is chosen.
         output: A folder for the models and reports. Given the same arguments again, a run that
@@ -61,9 +70,15 @@ def bootstrap(
     texts = Texts(listed(raw), listed(silver), pick(RawReading, options))
     cache = Cache(Path(output, WORK) if output else None)
     with connected(runner_of(options), client) as runner:
-        setup = Setup.of((treebank, dev, test), texts, method, options, cache, runner)
+        others = related_treebanks(related, runner.listener)
+        if treebank is None:
+            method = _without_trees(method, others, options)
+        else:
+            treebank, found = unpacked(treebank, runner.listener, dev=dev, test=test)
+            dev, test = found["dev"], found["test"]
+        setup = Setup.of((treebank, dev, test), texts, method, options, cache, runner, others)
         setup = replace(setup, budget=options["budget"])
-        for note in setup.trainer.split.notes:
+        for note in setup.trainer.split.notes + (setup.related.notes if setup.related else []):
             runner.listener.note(note)
         settings = _settings(setup, method, options)
         if not output:
@@ -71,10 +86,24 @@ def bootstrap(
         return _run_in(Path(output), setup, method, settings, overwrite)
 
 
+def _without_trees(method: Strategy, related: list[Treebank], options: TrainingOptions) -> Strategy:
+    if not related or options["encoder"] is None:
+        raise DepbootError(
+            "Name the treebank to learn from. Without one, bootstrap needs --related, --encoder "
+            "and --raw."
+        )
+    if not isinstance(method, Teach) or method.labellers or options["given_tags"]:
+        raise DepbootError(
+            "Without a treebank of your own, leave out --strategy, --labeller and --given-tags."
+        )
+    return Transfer()
+
+
 def _run(setup: Setup, method: Strategy, settings: dict[str, Any]) -> Run:
     began = time.monotonic()
     # Faults in the raw text should come to light before anything is trained.
     _ = setup.raw.tallies
+    setup = setup.tried()
     models, figures = conclude(setup, method.run(setup))
     about = {"version": __version__, "seed": setup.recipe.seed, "settings": settings}
     seconds = round(time.monotonic() - began, 1)
@@ -96,6 +125,7 @@ def _run_in(
         "strategy": [settings["strategy"], method],
         "encoder": [settings["encoder"], recipe.encoder],
     }
+    inputs |= {name: one for name in ("related", "lexicon") if (one := getattr(recipe, name))}
     identity = {name: digest(value, own_code.append) for name, value in (settings | inputs).items()}
     with claim(folder, _OUTPUTS) as finished:
         if finished and not overwrite:

@@ -44,7 +44,9 @@ def refuse_other_run(
     folder: Path, finished: Mapping[str, Any], identity: Mapping[str, Any]
 ) -> None:
     theirs = finished.get("identity", {})
-    if changed := [name for name, ours in identity.items() if ours != theirs.get(name, not ours)]:
+    if changed := [
+        name for name in {**identity, **theirs} if identity.get(name) != theirs.get(name)
+    ]:
         reason = f" with another {', '.join(changed)}" if theirs else ""
         raise DepbootError(
             f"{folder} holds a finished run{reason}. Choose another folder, or add --overwrite."

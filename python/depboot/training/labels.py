@@ -10,6 +10,10 @@ from depboot.treebank import series
 _FIRST_PART = re.compile(r".[^-:]*", re.DOTALL)
 
 
+def first_part(label: str) -> str:
+    return str(_FIRST_PART.findall(label)[0])
+
+
 def reduce_labels(trees: Corpus, kept: int) -> Corpus:
     """Keeps the commonest labels, and cuts the others at their first hyphen or colon."""
     codes, labels = trees.column("deprel")
@@ -19,7 +23,7 @@ def reduce_labels(trees: Corpus, kept: int) -> Corpus:
     numbers: dict[str, int] = {}
 
     def number(label: str) -> int:
-        reduced = label if label in common else _FIRST_PART.findall(label)[0]
+        reduced = label if label in common else first_part(label)
         return numbers.setdefault(reduced, len(numbers))
 
     new_codes = series.per_word((codes, labels), number, UNKNOWN, np.uint32)

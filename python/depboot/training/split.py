@@ -1,6 +1,8 @@
 """The gold trees of a run: those to learn from, to choose on and to test on, kept apart."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +18,9 @@ from depboot.treebank import Treebank
 _HELD_OUT_SHARE = 0.1
 _HELD_OUT_SENTENCES = 500
 _FEWEST_TO_SPLIT = 5
+_ENOUGH_WORDS = 1_000
+"""On fewer, the scores of two parsers differ by chance as much as by their merit."""
+_FOLDS = 5
 _CHANCE_OVERLAP = 0.02
 """Short sentences recur in any text. More than this share of words was copied."""
 
@@ -28,6 +33,10 @@ class Split:
     dev: Treebank | None
     test: Treebank | None = None
     notes: list[str] = field(default_factory=list, compare=False)
+    folds: Sequence["Split"] = field(default=(), compare=False)
+    """If a held-out tenth is too little to judge by, other ways to split the treebank."""
+    borrowed: bool = False
+    """The user has no trees to learn from, and these are a related treebank."""
 
     @staticmethod
     def of(
@@ -38,12 +47,14 @@ class Split:
         seed: int,
         given_tags: bool,
         learned: bytes | None = None,
+        needs_dev: bool = True,
     ) -> "Split":
         """Reads and checks the trees. Without `dev`, a tenth is held out, if there are enough.
 
         Args:
             learned: `Model.learned` of a model to continue. It may know any tree, also if it has
                 no record of them, so none is held out.
+            needs_dev: Otherwise, where there are `folds`, they take the place of dev.
         """
         train = whole = with_trees(treebank)
         held, tested = (None if trees is None else with_trees(trees) for trees in (dev, test))
@@ -52,6 +63,7 @@ class Split:
         for trees in filter(None, (whole, held, tested) if given_tags else ()):
             require_tags(trees, trees.to_corpus())
         notes: list[str] = []
+        folds: list[Split] = []
         for seen in filter(None, (whole, held)):
             tested = tested and _unseen(tested, "test", fingerprints(seen), seen.source, notes)
         if held:
@@ -59,8 +71,31 @@ class Split:
             known = np.frombuffer(learned or b"", "<u8")
             held = _unseen(held, "dev", known, "the trees that the model has learned", notes)
         elif learned is None:
-            train, held = _hold_out(whole, seed, notes)
-        return Split(whole, train, held, tested, notes)
+            folds = _folds(whole, seed)
+            if needs_dev or not folds:
+                train, held = _hold_out(whole, seed, notes)
+            else:
+                notes.append("No dev set was given, so the scores come from cross-validation.")
+        return Split(whole, train, held, tested, notes, folds)
+
+    @staticmethod
+    def borrowing(related: Treebank, dev: Trees | None, test: Trees | None) -> "Split":
+        """A related treebank in the place of the user's, without what is scored."""
+        scored = [None if trees is None else with_trees(trees) for trees in (dev, test)]
+        for trees in filter(None, scored):
+            related = related.select(
+                np.flatnonzero(~np.isin(fingerprints(related), fingerprints(trees)))
+            )
+        return replace(
+            Split.of(related, *scored, seed=0, given_tags=False, learned=b""), borrowed=True
+        )
+
+    @property
+    def doubt(self) -> float:
+        """On a small dev set, by how much LAS two equally good parsers may differ. Otherwise 0."""
+        words = int((self.dev.heads != UNKNOWN).sum()) if self.dev else _ENOUGH_WORDS
+        # Two standard errors, where one word in four is right in only one of two parses.
+        return 100 / math.sqrt(words) if words < _ENOUGH_WORDS else 0
 
     @property
     def held_out(self) -> bool:
@@ -140,4 +175,20 @@ def _hold_out(whole: Treebank, seed: int, notes: list[str]) -> tuple[Treebank, T
         f"No dev set was given, so {held.sum():,} of the {len(whole):,} trees are held out as one. "
         "The final model learns from them too."
     )
+    return _parted(whole, held)
+
+
+def _folds(whole: Treebank, seed: int) -> list[Split]:
+    """As many of five as it takes to score enough words."""
+    originals, annotated = distinct_trees(whole)
+    heads = np.add.reduceat(whole.heads != UNKNOWN, whole.starts, dtype=np.int64)
+    words = int(heads[np.unique(originals, return_index=True)[1]].sum())
+    if len(annotated) < _FEWEST_TO_SPLIT or _HELD_OUT_SHARE * words >= _ENOUGH_WORDS:
+        return []
+    parts = np.array_split(np.random.default_rng(seed).permutation(annotated), _FOLDS)
+    count = math.ceil(_FOLDS * _ENOUGH_WORDS / words)
+    return [Split(whole, *_parted(whole, np.isin(originals, part))) for part in parts[:count]]
+
+
+def _parted(whole: Treebank, held: NDArray[np.bool_]) -> tuple[Treebank, Treebank]:
     return whole.select(np.flatnonzero(~held)), whole.select(np.flatnonzero(held))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from depboot._native import Corpus, Lemmatizer, Segmenter, Style, __version__
+from depboot._native import Corpus, Lemmatizer, Lexicon, Segmenter, Style, __version__
 from depboot.cache import Cache, Codec
 from depboot.model import Model
 from depboot.model.confidence import Confidence
@@ -13,8 +13,9 @@ from depboot.model.core import About
 from depboot.model.fit import known_on_dev
 from depboot.parsers import KINDS, Parser, Phase, Recipe, Source, Training
 from depboot.parsers.archive import Parts, pack, unpack
-from depboot.progress import Runner
+from depboot.progress import Runner, result_of
 from depboot.scoring import score_annotated
+from depboot.scoring.interval import interval
 from depboot.segment import train_segmenter
 from depboot.training.labels import reduce_labels
 from depboot.training.split import Split, describe, fingerprints
@@ -34,12 +35,15 @@ class Plan:
     """The sources besides the gold trees."""
     start: Parser | None = None
     phase: Phase = field(default_factory=Phase)
+    gold: Corpus | None = None
+    """Trees that take the place of the treebank."""
     series: str = field(default="model", compare=False)
     """The learning curve that it belongs to."""
 
     @property
     def taught_words(self) -> int:
-        return sum(source.trees.word_count for source in self.others)
+        taught = [self.gold, *(source.trees for source in self.others)]
+        return sum(trees.word_count for trees in taught if trees)
 
 
 @dataclass(frozen=True)
@@ -59,32 +63,71 @@ class Trainer:
         if isinstance(kind, Parser):
             return kind
 
-        def train() -> Parser:
-            gold, classes, spelling = self.split.gold, recipe.classes, self.split.spelling
-            gold = reduce_labels(gold, recipe.max_labels) if recipe.max_labels else gold
-            if recipe.oracle_labels:
-                gold = gold.with_column("hint", *self.split.gold.column("deprel"))
-            others = (
-                replace(one, trees=one.trees.with_spelling(spelling).with_classes(classes))
-                for one in plan.others
-            )
-            training = Training(
-                recipe=recipe,
-                gold=self.split.in_all_styles(gold).with_classes(classes),
-                others=tuple(others),
-                spelling=spelling,
-                dev=self.split.dev_corpus,
-                start=plan.start,
-                phase=plan.phase,
-                title=plan.title,
-                runner=self.runner,
-                cache=self.cache,
-            )
-            return kind.train(training)
-
         codec = _parser_codec(recipe) if stored and kind in KINDS.values() else None
         shared = not (plan.others or plan.start)
-        return self.cache.get(self.key(plan), train, codec, shared=shared, lasting=lasting)
+        return self.cache.get(
+            self.key(plan),
+            lambda: kind.train(self._training(plan)),
+            codec,
+            shared=shared,
+            lasting=lasting,
+        )
+
+    def _training(self, plan: Plan) -> Training:
+        recipe, split, job = plan.recipe, self.split, self.runner.unseen_job()
+        gold = plan.gold or split.gold
+        gold = reduce_labels(gold, recipe.max_labels) if recipe.max_labels else gold
+        if recipe.oracle_labels:
+            gold = gold.with_column("hint", *split.gold.column("deprel"))
+
+        def known(trees: Corpus, lexicon: Lexicon | None) -> Corpus:
+            trees = trees.with_spelling(split.spelling).with_classes(recipe.classes)
+            return lexicon.list(job, trees) if lexicon else trees
+
+        others = [replace(one, trees=known(one.trees, recipe.lexicon)) for one in plan.others]
+        # A parser that continues on gold trees alone is being finished.
+        if recipe.related and (plan.others or not plan.start):
+            others.append(Source(known(recipe.related, None), "related", trusted_tags=True))
+        return Training(
+            recipe=recipe,
+            gold=self._held_out(known(split.in_all_styles(gold), None), recipe.lexicon),
+            others=tuple(others),
+            spelling=split.spelling,
+            dev=split.dev_corpus,
+            start=plan.start,
+            phase=plan.phase,
+            title=plan.title,
+            runner=self.runner,
+            cache=self.cache,
+        )
+
+    def _held_out(self, gold: Corpus, lexicon: Lexicon | None) -> Corpus:
+        job = self.runner.unseen_job()
+        return lexicon.list_held_out(job, gold, self.seed) if lexicon else gold
+
+    def on_dev(self, parser: Parser, plan: Plan, raw: Corpus | None = None) -> Corpus:
+        """A scored parse of dev by the whole model."""
+        assert self.split.dev_corpus is not None
+        model = self.model(parser, plan, self.split.train, raw)
+        return model.analyse(parser.readable(self.split.dev_corpus), self.runner, scored=True)
+
+    def cross_validated(self, plan: Plan) -> tuple[Treebank, Corpus]:
+        """The trees that the folds hold out, and their scored parse."""
+        folds = self.split.folds
+
+        def parse(fold: Split) -> Corpus:
+            trainer = replace(self, split=fold, runner=self.runner.silent)
+            return trainer.on_dev(trainer.fit(plan), plan)
+
+        parses = []
+        with (
+            self.runner.listener.task(f"{plan.title}: cross-validation") as progress,
+            self.runner.lanes(len(folds)) as lanes,
+        ):
+            for parsed in [lanes.submit(parse, fold) for fold in folds]:
+                parses.append(result_of(parsed))
+                progress(len(parses) / len(folds))
+        return Treebank.concat(fold.dev for fold in folds if fold.dev), Corpus.concat(parses)
 
     def finish(self, parser: Parser, plan: Plan, raw: Corpus | None = None) -> Model:
         """Adds confidence, a segmenter and a lemmatiser, and teaches any trees held out.
@@ -99,14 +142,16 @@ class Trainer:
             train=describe(split.whole),
             taught_words=plan.taught_words,
         )
-        if split.dev and (dev := split.dev_corpus):
-            model = self.model(parser, split.train, raw)
-            parsed = model.analyse(parser.readable(dev), self.runner, scored=True)
-            confidence = Confidence.fit(dev, parsed)
-            scores = score_annotated(split.dev, parsed).percentages()
-            about["dev"] = describe(split.dev) | {"held_out": split.held_out}
-            about["dev_scores"] = {name: scores[name] for name in _SCORES}
-            about["dev_known"] = known_on_dev(split.gold, dev)
+        if plan.recipe.related:
+            about["related_words"] = plan.recipe.related.word_count
+        if split.dev or split.folds:
+            dev, parsed = (
+                (split.dev, self.on_dev(parser, plan, raw))
+                if split.dev
+                else self.cross_validated(plan)
+            )
+            confidence = Confidence.fit(dev.to_corpus(), parsed)
+            about |= self._figures(dev, parsed)
         if split.held_out:
             again = (
                 Plan("", plan.recipe, start=parser, phase=CONTINUING) if parser.continues else plan
@@ -114,7 +159,7 @@ class Trainer:
             on_all = replace(self, split=Split(split.whole, split.whole, None))
             parser = on_all.fit(replace(again, title="Learning the held-out trees"))
         learned = np.unique(fingerprints(split.whole)).astype("<u8").tobytes()
-        model = self.model(parser, split.whole, raw)
+        model = self.model(parser, plan, split.whole, raw)
         segmenter = self.segmenter()
         if raw:
             segmenter = segmenter.with_abbreviations(self.runner.unseen_job(), raw)
@@ -122,26 +167,36 @@ class Trainer:
             model, segmenter=segmenter, confidence=confidence, about=about, learned=learned
         )
 
-    def model(self, parser: Parser, trees: Treebank, raw: Corpus | None) -> Model:
+    def _figures(self, dev: Treebank, parsed: Corpus) -> About:
+        split, evaluation = self.split, score_annotated(dev, parsed)
+        first, scores = split if split.dev else split.folds[0], evaluation.percentages()
+        assert first.dev_corpus is not None
+        bounds = {name: interval(evaluation, name) for name in _SCORES}
+        return About(
+            dev=describe(dev) | {"held_out": first.held_out},
+            dev_scores={name: scores[name] for name in _SCORES},
+            dev_intervals={name: pair for name, pair in bounds.items() if pair},
+            dev_known=known_on_dev(first.gold, first.dev_corpus),
+        )
+
+    def model(self, parser: Parser, plan: Plan, trees: Treebank, raw: Corpus | None) -> Model:
         """The parser with what these trees teach of style and lemmas."""
-        style = self.style(trees, raw)
-        return Model(parser, self.lemmatizer(trees), spelling=self.split.spelling, style=style)
+        lemmatizer, style = self.lemmatizer(trees, plan.recipe.lexicon), self.style(trees, raw)
+        return Model(parser, lemmatizer, spelling=self.split.spelling, style=style)
 
     def segmenter(self) -> Segmenter:
         whole = self.split.whole
         key = self.cache.key("segmenter", whole, self.seed)
         return self.cache.get(key, lambda: train_segmenter(whole, self.runner, self.seed))
 
-    def lemmatizer(self, trees: Treebank) -> Lemmatizer:
+    def lemmatizer(self, trees: Treebank, lexicon: Lexicon | None = None) -> Lemmatizer:
         def train() -> Lemmatizer:
+            gold = self._held_out(self.split.in_all_styles(trees.to_corpus()), lexicon)
             with self.runner.job("Training the lemmatiser") as job:
-                return Lemmatizer.train(
-                    job, self.split.in_all_styles(trees.to_corpus()), seed=self.seed
-                )
+                return Lemmatizer.train(job, gold, seed=self.seed)
 
-        return self.cache.get(
-            self.cache.key("lemmatizer", trees, self.split.spelling, self.seed), train
-        )
+        key = self.cache.key("lemmatizer", trees, lexicon, self.split.spelling, self.seed)
+        return self.cache.get(key, train)
 
     def style(self, trees: Treebank, raw: Corpus | None = None) -> Style:
         spelling = self.split.spelling

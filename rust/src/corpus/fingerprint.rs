@@ -39,6 +39,16 @@ impl Corpus {
         };
         self.fingerprints().into_iter().map(number).collect()
     }
+
+    /// For each word, whether its sentence came before, in whatever style.
+    pub fn copies(&self) -> Vec<bool> {
+        let (mut copies, mut distinct) = (Vec::new(), 0);
+        for (rows, original) in self.sentences().zip(self.originals()) {
+            copies.resize(rows.end, original < distinct);
+            distinct = distinct.max(original + 1);
+        }
+        copies
+    }
 }
 
 #[cfg(test)]

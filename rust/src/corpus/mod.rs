@@ -42,6 +42,9 @@ pub struct Corpus {
     /// A vector for each word in its context, from a pretrained encoder: rows of equal width.
     #[serde(skip)]
     pub context: Option<Arc<Vec<f32>>>,
+    /// What a lexicon says of each word.
+    #[serde(skip)]
+    pub listed: Option<Column>,
     #[serde(skip)]
     classes: Option<Arc<WordClasses>>,
     #[serde(skip)]
@@ -82,6 +85,7 @@ impl Corpus {
             deprel: blank,
             alternatives: None,
             context: None,
+            listed: None,
             classes: None,
             spelling: Arc::default(),
             types: Arc::default(),
@@ -104,11 +108,12 @@ impl Corpus {
         Self::new(lengths, Column::new(codes, forms.into_values()))
     }
 
-    /// The same words, with their spelling, classes and context vectors but no annotation.
+    /// The same words, with their spelling, classes, listings and context vectors but no annotation.
     pub fn stripped(&self) -> Self {
         Self {
             typed: self.typed.clone(),
             context: self.context.clone(),
+            listed: self.listed.clone(),
             classes: self.classes.clone(),
             spelling: self.spelling.clone(),
             types: self.types.clone(),
@@ -290,7 +295,15 @@ impl Corpus {
             }
             Some(all)
         });
+        let listed = parts.iter().any(|(part, _)| part.listed.is_some()).then(|| {
+            let blank = |part: &Corpus| Column::unknown(part.word_count());
+            let all = Vec::from_iter(
+                parts.iter().map(|(part, _)| part.listed.clone().unwrap_or_else(|| blank(part))),
+            );
+            Column::gather(all.iter().zip(rows().map(|(_, words)| words)))
+        });
         Self {
+            listed,
             starts: Arc::new(starts),
             form: column(|part| &part.form),
             typed: parts.iter().any(|(part, _)| part.typed.is_some()).then(|| column(Self::typed)),

@@ -113,6 +113,7 @@ pub fn vote(
     voted.head = Arc::new(words.iter().map(|word| word.0.head).collect());
     let labels = words.iter().map(|word| word.0.label).collect();
     voted.deprel = corpus.deprel.or(Column::new(labels, names.clone()));
+    voted.listed.clone_from(&members[0].0.listed);
     voted.alternatives = Some(Alternatives {
         words: Arc::new(words.iter().map(|word| word.2).collect()),
         labels: names,

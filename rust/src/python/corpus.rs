@@ -111,6 +111,10 @@ stored_class!(PyCorpus(Corpus) as "Corpus" {
         py.detach(|| crate::style::unmarked(&self.0)).into()
     }
 
+    fn misspelled(&self, py: Python<'_>, seed: u64) -> Self {
+        py.detach(|| crate::misspell::misspelled(&self.0, seed)).into()
+    }
+
     fn with_context(&self, vectors: Option<PyReadonlyArray2<f32>>) -> PyResult<Self> {
         let mut corpus = Corpus::clone(&self.0);
         corpus.context = None;

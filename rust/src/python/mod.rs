@@ -42,6 +42,7 @@ macro_rules! stored_class {
 mod align;
 mod classes;
 mod corpus;
+mod full_forms;
 mod job;
 mod parse;
 mod rules;
@@ -74,6 +75,7 @@ mod _native {
         align::align_words,
         classes::{PyLda, PyWordClasses, PyWordCounts, PyWordVectors, word_keys},
         corpus::PyCorpus,
+        full_forms::PyLexicon,
         job::Job,
         parse::{PyBiaffine, PyGraphParser, PyTransitionParser, migrate_neural_parser, vote},
         rules::PyRules,

@@ -59,6 +59,7 @@ stored_class!(PyBiaffine(Biaffine) as "Biaffine" {
         job, sources, guesses, *, seed, vectors=None, init=None, epochs=None, epoch_scale=1.0,
         learning_rate_scale=1.0, batch_words=Settings::default().batch_words,
         input_width=Shape::default().input, units=Shape::default().units,
+        dropout=Settings::default().dropout,
         feature_dropout=Settings::default().feature_dropout,
         tag_dropout=Settings::default().tag_dropout,
     ))]
@@ -66,14 +67,14 @@ stored_class!(PyBiaffine(Biaffine) as "Biaffine" {
         py: Python<'_>, job: &Job, sources: Sources, guesses: Option<Vec<PyRef<'_, PyCorpus>>>,
         seed: u64, vectors: Option<&PyWordVectors>, init: Option<&Self>,
         epochs: Option<usize>, epoch_scale: f32, learning_rate_scale: f32, batch_words: usize,
-        input_width: usize, units: usize, feature_dropout: f32, tag_dropout: f32,
+        input_width: usize, units: usize, dropout: f32, feature_dropout: f32, tag_dropout: f32,
     ) -> PyResult<Self> {
         let guesses = guesses.map(|all| Vec::from_iter(all.iter().map(|one| Corpus::clone(&one.0))));
         let (vectors, init) = (vectors.map(|vectors| vectors.0.clone()), init.map(|init| &*init.0));
         let shape = Shape { input: input_width, units, ..Shape::default() };
         let settings = Settings {
             seed, shape, vectors, init, epochs, epoch_scale, learning_rate_scale, batch_words,
-            feature_dropout, tag_dropout,
+            dropout, feature_dropout, tag_dropout,
         };
         Ok(job.run(py, |watch| Biaffine::train(&sources, guesses.as_deref(), &settings, watch))?.into())
     }

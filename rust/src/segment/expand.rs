@@ -51,7 +51,7 @@ fn guess(rewriter: &Rewriter, clitics: &Clitics, key: &str) -> String {
 }
 
 fn unseen(key: &str) -> Word<'_> {
-    Word { text: key, group: 0, clues: &[] }
+    Word { text: key, group: 0, clues: &[], offers: &[] }
 }
 
 /// A token with the two on each side of it.

@@ -87,6 +87,12 @@ impl<K: Copy + Default + Send + Sync> Profiles<K> {
         forms.get(at).map_or(&self.outside, |&form| &self.types[form as usize])
     }
 
+    /// What the features of a listing are joined with.
+    #[inline(always)]
+    pub fn context(&self, form: u32, entry: u32, previous: Tag) -> [u32; 3] {
+        [self.types[form as usize].shape, entry >> 16, TagSet::part_of_speech(previous)]
+    }
+
     /// Starts to load the profile of a form that is coming up.
     #[inline(always)]
     pub fn prefetch(&self, form: u32) {

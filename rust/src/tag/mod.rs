@@ -3,6 +3,7 @@
 mod dictionary;
 mod features;
 mod label_guesser;
+mod listed;
 mod tagger;
 mod tagset;
 mod tree;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::dictionary::dictionary;
-use super::features::{FIXED, Fixed, HISTORY, Profiles};
+use super::features::{Fixed, Profiles};
+use super::listed::Listed;
 use super::tree::TagTree;
 use super::{Tag, TagSet};
 use crate::corpus::{Corpus, UNKNOWN};
@@ -35,6 +36,7 @@ struct Trainer<'a> {
     tree: TagTree,
     answers: Vec<u32>,
     profiles: Profiles<u64>,
+    listed: Option<Listed<u64>>,
 }
 
 impl<'a> Trainer<'a> {
@@ -42,7 +44,8 @@ impl<'a> Trainer<'a> {
         let (corpus, set) = (sources.joined(), TagSet::collect([&sources.gold()]));
         let (tree, answers) = (TagTree::new(&set), set.encode(&corpus));
         let profiles = Profiles::new(&corpus, &Perceptron::new(0));
-        Self { sources, corpus, set, tree, answers, profiles }
+        let listed = Listed::new(&corpus, &Perceptron::new(0));
+        Self { sources, corpus, set, tree, answers, profiles, listed }
     }
 
     /// Each word's entry in a dictionary made without its sentence. With its own entry, the
@@ -68,7 +71,7 @@ impl<'a> Trainer<'a> {
         let entries = self.held_out_entries(sentences, watch)?;
         let mut perceptron = Perceptron::new(self.tree.classes());
         let (mut scores, mut corrections) = (Vec::new(), Vec::new());
-        let mut fixed = Fixed::default();
+        let (mut fixed, mut features) = (Fixed::default(), Vec::new());
         for (done, &sentence) in order.iter().enumerate() {
             watch.advance((done + 1) * WORK / order.len() - done * WORK / order.len())?;
             let words = self.corpus.sentence(sentence);
@@ -77,16 +80,20 @@ impl<'a> Trainer<'a> {
             let mut history = [BLANK; 2];
             vectorized!({
                 self.profiles.fixed(&perceptron, forms, entries, &mut fixed);
-                for (at, &answer) in self.answers[words].iter().enumerate() {
-                    let mut features = [0; FIXED + HISTORY];
-                    features[..FIXED].copy_from_slice(&fixed.keys[at]);
-                    features[FIXED..].copy_from_slice(&self.profiles.history(
+                for (at, &answer) in self.answers[words.clone()].iter().enumerate() {
+                    features.clear();
+                    features.extend(fixed.keys[at]);
+                    features.extend(self.profiles.history(
                         &perceptron,
                         forms,
                         entries,
                         at,
                         history,
                     ));
+                    if let Some(listed) = &self.listed {
+                        let context = self.profiles.context(forms[at], entries[at], history[1]);
+                        listed.add(&perceptron, &words, at, context, &mut features);
+                    }
                     let features = learn::drop_out(&mut features, DROPOUT, &mut rng);
                     perceptron.score(features, &mut scores);
                     history = [history[1], self.set.tags[self.tree.best(&scores, None) as usize]];
@@ -150,6 +157,7 @@ impl Tagger {
             return Ok(vec![UNKNOWN; corpus.word_count()]);
         }
         let profiles = Profiles::new(corpus, &self.weights);
+        let listed = Listed::new(corpus, &self.weights);
         let by_type: Vec<u32> =
             corpus.types().iter().map(|word| self.dictionary.get(word.hash)).collect();
         let entries: Vec<u32> =
@@ -159,11 +167,12 @@ impl Tagger {
         corpus.map_sentences(4096, watch, |block| {
             let mut chosen = Vec::with_capacity(corpus.words_of(block.clone()).len());
             let (mut scores, mut fixed) = (vec![0; self.weights.classes()], Fixed::default());
+            let mut keys = Vec::new();
             vectorized!({
                 for words in block.map(|sentence| corpus.sentence(sentence)) {
                     let (forms, coming) = corpus.form().codes[words.start..].split_at(words.len());
                     let entries = &entries[words.clone()];
-                    let given = given.get(words).unwrap_or_default();
+                    let given = given.get(words.clone()).unwrap_or_default();
                     let filled = [0, 1, 2].map(|part| given.iter().any(|tag| tag[part] != UNKNOWN));
                     let mut history = [BLANK; 2];
                     profiles.fixed(&self.weights, forms, entries, &mut fixed);
@@ -178,6 +187,12 @@ impl Tagger {
                         scores.fill(0);
                         self.weights.add(&fixed.keys[at], &mut scores);
                         self.weights.add(&recent, &mut scores);
+                        if let Some(listed) = &listed {
+                            keys.clear();
+                            let context = profiles.context(forms[at], entries[at], history[1]);
+                            listed.add(&self.weights, &words, at, context, &mut keys);
+                            self.weights.add(&keys, &mut scores);
+                        }
                         let tag = match given.get(at).filter(|&&given| given != BLANK) {
                             Some(&given) => {
                                 self.tree.best(&scores, Some(&self.closest(given, filled)))

@@ -117,13 +117,14 @@ def _best_teacher(
     encoded: Candidate | None,
 ) -> Candidate:
     first, joined = made["neural"], [key for key in plans if key not in ("baseline", *_VOTES)]
-    if encoded and not joined and encoded.las >= first.las + _ENSEMBLE_GAIN:
+    if encoded and not joined and encoded.las + encoded.doubt >= first.las + _ENSEMBLE_GAIN:
         return encoded
     votes = _VOTES | dict.fromkeys(joined, 1.0)
     voters = {**made, **setup.train_all({key: plans[key] for key in votes if key not in made})}
     ensemble = Ensemble(tuple(voters[key].parser for key in votes), tuple(votes.values()))
     together = setup.score(Plan("Teacher ensemble", first.plan.recipe, series="teacher"), ensemble)
-    return best_of(together, first, encoded or first, *(voters[key] for key in joined))
+    rivals = together, first, encoded or first, *(voters[key] for key in joined)
+    return best_of(*rivals, usual=encoded or together)
 
 
 def _helpers(

@@ -8,6 +8,7 @@ use super::Architecture;
 use crate::classes::WordVectors;
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::error::{Result, ensure};
+use crate::full_forms::clues;
 use crate::learn::Role;
 use crate::lexicon::{WordType, composed, hash_text, mix};
 use crate::nn::Matrix;
@@ -19,6 +20,8 @@ const MAX_FEATURES: usize = 36_000;
 const NEW_FEATURES: usize = 2_000;
 /// The feature of the artificial word that stands for the root.
 const ROOT: u64 = 0;
+/// That of each word of a related treebank, which takes up what holds only there.
+const RELATED: u64 = 1;
 
 /// The word itself comes first.
 fn word_features(word: &WordType) -> Vec<u64> {
@@ -37,13 +40,20 @@ fn word_features(word: &WordType) -> Vec<u64> {
 }
 
 /// The annotation that the network reads, with the features of each distinct value.
-fn annotation(corpus: &Corpus) -> [(&Column, Vec<Vec<u64>>); 5] {
+fn annotation(corpus: &Corpus) -> Vec<(&Column, Vec<Vec<u64>>)> {
     let columns = [&corpus.hint, &corpus.upos, &corpus.xpos, &corpus.feats, &corpus.lemma];
-    std::array::from_fn(|place| {
-        let feature = |part: &str| mix(10 + place as u64, hash_text(&composed(part)));
+    let tags = (10..).zip(columns).map(|(place, column)| {
+        let feature = |part: &str| mix(place, hash_text(&composed(part)));
         let features = |value: &String| value.split('|').map(feature).collect();
-        (columns[place], columns[place].values.iter().map(features).collect())
-    })
+        (column, column.values.iter().map(features).collect())
+    });
+    tags.collect()
+}
+
+/// The same for a lexicon's listings.
+fn listings(corpus: &Corpus) -> Option<(&Column, Vec<Vec<u64>>)> {
+    let column = corpus.listed.as_ref()?;
+    Some((column, parallel::map(column.values.iter(), |listing| clues(listing))))
 }
 
 /// What the network reads of `corpus`: all of it, or else its hints and the tags of `guesses`.
@@ -82,8 +92,11 @@ impl Vocabulary {
         weights.insert(ROOT, usize::MAX);
         for (corpus, role) in corpora {
             let weight = if role == Role::Gold { GOLD_WEIGHT } else { 1 };
+            weights.extend((role == Role::Related).then_some((RELATED, usize::MAX)));
             let forms = (corpus.form(), corpus.types().iter().map(word_features).collect());
-            for (column, features) in annotation(corpus).into_iter().chain([forms]) {
+            for (column, features) in
+                annotation(corpus).into_iter().chain(listings(corpus)).chain([forms])
+            {
                 let mut counts = vec![0; features.len()];
                 column
                     .codes
@@ -101,7 +114,10 @@ impl Vocabulary {
         let mut kept: Vec<u64> =
             weights.keys().copied().filter(|feature| weights[feature] >= MIN_WEIGHT).collect();
         kept.sort_by_cached_key(|feature| (std::cmp::Reverse(weights[feature]), *feature));
-        kept.truncate(MAX_FEATURES.saturating_sub(earlier.len()).max(NEW_FEATURES));
+        // A network that starts on a related treebank leaves room for the user's words.
+        let most =
+            MAX_FEATURES >> usize::from(earlier.is_empty() && weights.contains_key(&RELATED));
+        kept.truncate(most.saturating_sub(earlier.len()).max(NEW_FEATURES));
         kept.extend(earlier);
         kept.sort_unstable();
         Self::new(kept)
@@ -121,8 +137,18 @@ pub struct Inputs<'a> {
     corpus: &'a Corpus,
     /// For each form: its rows, of which the first may be [`UNKNOWN`], and its vector.
     forms: Vec<(Vec<u32>, Option<&'a [i8]>)>,
-    annotation: [(&'a Column, Vec<Vec<u32>>); 5],
+    annotation: Vec<Coded<'a>>,
+    listings: Option<Coded<'a>>,
+    /// The row that all its words have.
+    treebank: Option<u32>,
     vector_width: usize,
+}
+
+/// A column, and the embedding rows of each of its values.
+type Coded<'a> = (&'a Column, Vec<Vec<u32>>);
+
+fn rows_of<'a>((column, rows): &'a Coded, word: usize) -> impl Iterator<Item = &'a u32> {
+    rows.get(column.codes[word] as usize).into_iter().flatten()
 }
 
 /// Sentences, longest first, each preceded by a row for the root.
@@ -161,15 +187,18 @@ impl Batch {
             for word in inputs.corpus.sentence(index) {
                 let (rows, vector) = &inputs.forms[inputs.corpus.form().codes[word] as usize];
                 let (own, context) = vectors.row_mut(ends.len() - 1).split_at_mut(vector_width);
+                features.extend(inputs.treebank);
                 if rows[0] != UNKNOWN && keep(Piece::Word) {
                     features.push(rows[0]);
                 }
                 features.extend(rows[1..].iter().filter(|_| keep(Piece::Feature)));
                 if keep(Piece::Tags) {
-                    for (column, rows) in &inputs.annotation {
-                        let rows = rows.get(column.codes[word] as usize).into_iter().flatten();
-                        features.extend(rows.filter(|_| keep(Piece::Feature)));
+                    for column in &inputs.annotation {
+                        features.extend(rows_of(column, word).filter(|_| keep(Piece::Feature)));
                     }
+                }
+                if let Some(listings) = &inputs.listings {
+                    features.extend(rows_of(listings, word).filter(|_| keep(Piece::Feature)));
                 }
                 if let Some(vector) = *vector
                     && keep(Piece::Vector)
@@ -206,10 +235,17 @@ impl<'a> Inputs<'a> {
             known.insert(0, vocabulary.row(&features[0]).unwrap_or(UNKNOWN));
             (known, vectors.and_then(|vectors| vectors.of(word)))
         });
-        let annotation = annotation(corpus).map(|(column, values)| {
+        let coded = |(column, values): (&'a Column, Vec<Vec<u64>>)| {
             (column, values.iter().map(|features| rows(features)).collect())
-        });
-        Self { corpus, forms, annotation, vector_width: architecture.vector_width() }
+        };
+        let annotation = annotation(corpus).into_iter().map(coded).collect();
+        let (listings, vector_width) = (listings(corpus).map(coded), architecture.vector_width());
+        Self { corpus, forms, annotation, listings, treebank: None, vector_width }
+    }
+
+    pub fn of_source(corpus: &'a Corpus, role: Role, architecture: &'a Architecture) -> Self {
+        let treebank = architecture.vocabulary.row(&RELATED).filter(|_| role == Role::Related);
+        Self { treebank, ..Self::new(corpus, architecture) }
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Settings<'a> {
     pub epoch_scale: f32,
     pub learning_rate_scale: f32,
     pub batch_words: usize,
+    /// The share of units dropped above the input.
+    pub dropout: f32,
     /// How often a word loses each feature but itself, and all its tags.
     pub feature_dropout: f32,
     pub tag_dropout: f32,
@@ -35,6 +37,7 @@ impl Default for Settings<'_> {
             epoch_scale: 1.0,
             learning_rate_scale: 1.0,
             batch_words: 400,
+            dropout: 0.3,
             feature_dropout: 0.35,
             tag_dropout: 0.3,
         }
@@ -48,7 +51,7 @@ impl Settings<'_> {
         for scale in [self.epoch_scale, self.learning_rate_scale] {
             ensure!(scale > 0.0 && scale.is_finite(), "a scale must be above 0, not {scale}");
         }
-        for rate in [self.feature_dropout, self.tag_dropout] {
+        for rate in [self.dropout, self.feature_dropout, self.tag_dropout] {
             ensure!((0.0..=1.0).contains(&rate), "dropout must lie between 0 and 1, not {rate}");
         }
         Ok(())

@@ -23,9 +23,8 @@ const SHARDS: usize = 2;
 const LEARNING_RATE: f32 = 0.01;
 /// The share of the steps in which the learning rate rises. It then falls straight to nothing.
 const WARM_UP: f32 = 0.04;
-/// The share of units dropped in the input vector, and in the layers above it.
+/// The share of units dropped in the input vector.
 const INPUT_DROPOUT: f32 = 0.2;
-const DROPOUT: f32 = 0.3;
 /// How often a word loses its own embedding, and each of its vectors.
 const WORD_DROPOUT: f32 = 0.5;
 const VECTOR_DROPOUT: f32 = 0.1;
@@ -120,7 +119,9 @@ impl<'a> Trainer<'a> {
         seen: &'a [Corpus],
         settings: &'a Settings,
     ) -> Self {
-        let inputs = seen.iter().map(|seen| Inputs::new(seen, architecture));
+        let inputs = seen.iter().zip(sources.all());
+        let inputs =
+            inputs.map(|(seen, source)| Inputs::of_source(seen, source.role, architecture));
         let answers =
             sources.all().iter().map(|one| Answers::new(&one.trees, &architecture.config));
         Self { architecture, settings, sources: inputs.zip(answers).collect() }
@@ -203,7 +204,7 @@ impl<'a> Trainer<'a> {
             };
             rng.random::<f32>() >= rate
         });
-        let [of_vectors, of_input, above] = [INPUT_DROPOUT, INPUT_DROPOUT, DROPOUT]
+        let [of_vectors, of_input, above] = [INPUT_DROPOUT, INPUT_DROPOUT, self.settings.dropout]
             .map(|rate| Dropout { rate, seed: rng.random() });
         of_vectors.apply(&mut batch.vectors, &batch.sentences);
         let targets = Vec::from_iter(examples.iter().zip(&batch.sentences).map(|(one, rows)| {
