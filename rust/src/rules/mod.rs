@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use check::Breach;
 pub use learn::TOLERANCE;
 pub use mend::Mender;
-pub use rivals::{Change, Offers, Parse, offer_labels};
+pub use rivals::{Change, LEAST_SHARE, Offers, Parse, offer_labels};
 
 use crate::corpus::{Column, Corpus, UNKNOWN};
 use tally::Tally;

@@ -8,7 +8,7 @@ use crate::corpus::{Column, Corpus, UNKNOWN};
 use crate::scheme::Attachment;
 
 /// Labels with a smaller share of a head's probability are not offered.
-const LEAST_SHARE: f32 = 1e-5;
+pub const LEAST_SHARE: f32 = 1e-5;
 /// How likely a head is that the parser did not think of, next to the word.
 const NEARBY: f32 = 1e-3;
 /// How many levels of the tree are searched for such heads, and how many labels they get.

@@ -9,8 +9,9 @@ use super::guide::move_probabilities;
 use super::state::{Link, State};
 use super::words::Word;
 use crate::math::softmax;
-use crate::rules::{Change, Offers, Parse};
+use crate::rules::{Change, LEAST_SHARE, Offers, Parse};
 use crate::scheme::Attachment;
+use crate::simd::vectorized;
 
 /// Multiplies the scores of labels, which are less often wrong than they say.
 const SHARPNESS: f32 = 1.4;
@@ -130,19 +131,20 @@ impl Parse for Traced<'_> {
         let labels = labels_for(*attached);
         trace.shares.clear();
         trace.shares.extend(scores.iter().map(|score| score * SHARPNESS));
-        softmax(&mut trace.shares);
+        // To whole vectors, since what is left over would be done one by one.
+        trace.shares.resize(scores.len().next_multiple_of(16), f32::NEG_INFINITY);
+        vectorized!(softmax(&mut trace.shares));
         for &(head, chance) in trace.heads.iter().filter(|one| one.0 != 0 && one.1 > 0.0) {
             let head = head as usize;
             let mut offer = |label: u16, share: f32| {
                 let arc = Attachment { head: reading.head(head, count), label: label.into() };
                 offers.push((Change::Arc(arc), chance * share));
             };
-            let shares = labels.iter().zip(&trace.shares);
-            if head == *attached {
-                shares.for_each(|(&label, &share)| offer(label, share));
-            } else if (head == state.root) == (*attached == state.root) {
-                let likely = shares.filter(|one| *one.1 > LIKELY);
-                likely.for_each(|(&label, share)| offer(label, share * UNSCORED));
+            if (head == state.root) == (*attached == state.root) {
+                let (least, trust) =
+                    if head == *attached { (LEAST_SHARE, 1.0) } else { (LIKELY, UNSCORED) };
+                let likely = labels.iter().zip(&trace.shares).filter(|one| *one.1 > least);
+                likely.for_each(|(&label, share)| offer(label, share * trust));
             } else {
                 let labels = labels_for(head);
                 offer(labels[0], UNSCORED / labels.len() as f32);
