@@ -1,6 +1,7 @@
 """`train`, and the mistakes that people make with it."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -87,7 +88,9 @@ def test_init_keeps_what_the_model_knew(model_of, train, few_dev):
     start, more = model_of("neural", epochs=20), train[5:400:10]
     continued = depboot.train(more, dev=few_dev, init=start, epochs=2)
     assert continued.parser.core.to_bytes() != start.parser.core.to_bytes()
-    assert las(continued, few_dev) > las(start, few_dev) - 3
+    # Without rules, which add several points to so small a network, but not the same to each.
+    before, after = (replace(m, parser=replace(m.parser, rules=None)) for m in (start, continued))
+    assert las(after, few_dev) > las(before, few_dev) - 3
     assert las(continued, few_dev) > las(depboot.train(more, epochs=2), few_dev) + 10
     with pytest.raises(DepbootError, match="the model decides --parser"):
         depboot.train(more, init=start, parser="graph")

@@ -20,9 +20,9 @@ from depboot.progress import Runner
 
 _AMPLE_WORDS = 200_000
 """With this many well-tagged words, a hidden layer serves the transition parser better."""
-_RELATED_WORDS, _RELATED_PASSES = 100_000, 3
-_GOLD_TAG_WEIGHT = 4
-"""Keeps a related treebank from drowning the user's in the tagger."""
+_RELATED_WORDS, _RELATED_PASSES = 100_000, 1
+_GOLD_WEIGHT = 4
+"""Keeps a related treebank from drowning the user's."""
 
 
 class _Pipeline(NativeParser):
@@ -30,9 +30,9 @@ class _Pipeline(NativeParser):
     def train(cls, training: Training) -> Self:
         recipe, runner = training.recipe, training.runner
         others = with_copies(training.others, _RELATED_WORDS, _RELATED_PASSES, recipe.seed)
+        weight = _GOLD_WEIGHT if has_related(others) else 1
         tagger, gold = jackknife_tagger(training)
         if tagger and (trusted := [source for source in others if source.trusted_tags]):
-            weight = _GOLD_TAG_WEIGHT if has_related(trusted) else 1
             sources = [Source(training.gold, weight=weight), *trusted]
             tagger = train_tagger(sources, recipe.seed, runner, f"{training.title}: tagger")
         if tagger and not cls._has_hidden_layer(others):
@@ -41,7 +41,8 @@ class _Pipeline(NativeParser):
             others = tuple(
                 replace(s, trees=tagger.tag(job, s.trees.without_tags())) for s in others
             )
-        guesser, hinted = jackknife_guesser(training, [Source(gold), *others], reads_tags=True)
+        sources = [Source(gold, weight=weight), *others]
+        guesser, hinted = jackknife_guesser(training, sources, reads_tags=True)
         with runner.job(training.title) as job:
             core = cls._train_core(job, hinted, recipe)
         return cls(

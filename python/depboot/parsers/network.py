@@ -28,6 +28,8 @@ class _Settings(TypedDict, total=False):
 
 _WITH_ENCODER = _Settings(input_width=256, units=192, feature_dropout=0.5, tag_dropout=0.5)
 _ENCODER_RATE_SCALE = 0.5
+_FEWEST_BATCHES, _SMALLEST_BATCH = 5, 100
+"""In whole batches, thirty trees would make too few steps."""
 _FEW_WORDS = 10_000
 _BESIDE_RELATED = _Settings(batch_words=200, dropout=0.2, feature_dropout=0.25)
 """For fewer gold words than `_FEW_WORDS`."""
@@ -98,11 +100,12 @@ def _train(
     changes: _Settings,
 ) -> Biaffine:
     recipe, phase = training.recipe, training.phase
+    words = sum(source.trees.word_count for source in sources)
     settings = _Settings(
         epochs=recipe.epochs,
         epoch_scale=phase.epoch_scale,
         learning_rate_scale=phase.learning_rate_scale,
-        batch_words=phase.batch_words,
+        batch_words=min(phase.batch_words, max(words // _FEWEST_BATCHES, _SMALLEST_BATCH)),
     )
     settings |= changes
     if recipe.encoder is not None:

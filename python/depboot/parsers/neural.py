@@ -15,6 +15,7 @@ from depboot.parsers.protocol import Recipe, Source, Training
 from depboot.progress import Runner
 
 _TAGGER_BYTES = 3 << 19
+_FEWEST_TO_TAG = 800
 _ENCODED_WORDS = 10_000
 """An encoder's vectors take kilobytes a word, so only this many are held at once."""
 
@@ -26,7 +27,7 @@ class Neural(NativeParser):
 
     encoder: FrozenEncoder | None = None
     writes_guesses: bool = False
-    """The perceptron's tags are the better ones, as after a very short training."""
+    """The perceptron's tags are the better ones, as after a very short training or on few trees."""
 
     @property
     def words_per_second(self) -> float:
@@ -60,21 +61,25 @@ class Neural(NativeParser):
             lexicon=recipe.lexicon,
             encoder=encoder,
         )
-        if training.dev is None:
-            return replace(parser, writes_guesses=bool(start and start.writes_guesses))
-        return replace(parser, writes_guesses=parser._guesses_are_better(training.dev, runner))
+        # In general the network's tags are the better ones, once it has had enough to learn from.
+        is_starved = training.gold.word_count < _FEWEST_TO_TAG and not training.others
+        usual = (
+            start.writes_guesses and (is_starved or bool(recipe.epochs)) if start else is_starved
+        )
+        lead = parser._lead_of_guesses(training.dev, runner) if training.dev else 0
+        return replace(parser, writes_guesses=lead > 1 or (usual and lead > -1))
 
-    def _guesses_are_better(self, dev: Corpus, runner: Runner) -> bool:
-        """By more than a standard error, so that a small dev set does not decide by chance."""
+    def _lead_of_guesses(self, dev: Corpus, runner: Runner) -> float:
+        """In standard errors, so that a small dev set does not decide by chance."""
         if self.tagger is None:
-            return False
+            return 0
         words = self.guessable(self.readable(dev), runner)
         guessed, corrected = (
             np.sum([agree(dev, tagged, name) for name in TAGS], axis=0)
             for tagged in (self.tagger.tag(runner.unseen_job(), words), self.parse(words, runner))
         )
         lead = (guessed - corrected)[is_tagged(dev)]
-        return bool(lead.sum() > np.sqrt(np.square(lead).sum()))
+        return float(lead.sum() / max(np.sqrt(np.square(lead).sum()), 1))
 
     def parse(self, corpus: Corpus, runner: Runner, scored: bool = False) -> Corpus:
         job = runner.unseen_job()
