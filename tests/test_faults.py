@@ -53,7 +53,7 @@ def test_an_interrupted_command_leaves_the_old_file(few_trees, tmp_path, number)
         *["train", "trees.conllu", "-o", "model", "--epochs", "2000", "--threads", "1"],
     ]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
-        assert b"held out" in process.stderr.readline()
+        assert b"No dev set" in process.stderr.readline()
         process.send_signal(number)
         assert (process.wait(60), b"Traceback" in process.stderr.read()) == (128 + number, False)
     assert (old.read_text(), len(names_in(tmp_path))) == ("old", 2)

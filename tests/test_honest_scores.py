@@ -78,7 +78,8 @@ def test_a_treebank_given_twice_scores_as_once(few_trees):
 
 def test_copies_share_a_fold_in_audit_and_experiment(few_trees, tmp_path):
     twice = Treebank.concat([few_trees[:60]] * 2)
-    listed = [len(depboot.audit(trees, parser="transition")) for trees in (few_trees[:60], twice)]
+    options = {"parser": "transition", "kind": "arc"}
+    listed = [len(depboot.audit(trees, **options)) for trees in (few_trees[:60], twice)]
     assert listed[1] > 1.7 * listed[0]
     twice.write(path := tmp_path / "twice.conllu")
     spec = {"treebanks": {"tr": {"train": path, "folds": 2}}, "methods": ["baseline"]}

@@ -19,7 +19,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 def test_every_documented_option_is_in_some_help(command, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    helps = " ".join(command(name, "--help") for name in COMMANDS)
+    helps = " ".join(command(name, "--help") for name in [*COMMANDS, "--install-completion"])
     pages = ["reference", "strategies", "formats", "evaluation", "methods/classes"]
     text = " ".join((DOCS / f"{page}.md").read_text("utf-8") for page in pages)
     documented = set(re.findall(r"--[a-z][a-z-]+", text)) - {"--help"}

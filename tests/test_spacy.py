@@ -251,7 +251,11 @@ def test_given_words_and_tags(model_of, few_dev):
     given = {name: words[column].fill_null("").to_list() for name, column in lists.items()}
     starts = [True] + [False] * (len(words) - 1)
     doc = nlp(Doc(nlp.vocab, words["form"].to_list(), sent_starts=starts, **given))
-    assert [0 if t.head == t else t.head.i + 1 for t in doc] == model.parse(gold).heads.tolist()
+    # spaCy sorts each word's features, which this treebank does not.
+    feats = [str(token.morph) for token in doc]
+    held = gold.to_corpus().with_column("feats", np.arange(len(doc), dtype=np.uint32), feats)
+    expected = model.parse(depboot.Treebank.from_corpus(held))
+    assert [0 if t.head == t else t.head.i + 1 for t in doc] == expected.heads.tolist()
     assert [token.tag_ for token in doc] == given["tags"]
     with pytest.raises(DepbootError, match="has no tags"):
         nlp("Bu bir ev.")

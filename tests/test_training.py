@@ -56,11 +56,11 @@ def test_a_long_sentence_can_be_learned(cases, parser):
     assert_trees(depboot.train(trees, **quick(parser) | {"epochs": 1}).parse(trees))
 
 
-def test_without_dev_a_tenth_is_held_out(few_trees):
-    heard = Recorder()
-    model = depboot.train(few_trees, **quick("transition"), runner=heard.runner)
-    assert "12 of the 120 trees are held out" in heard.notes[0]
-    assert model.about["dev_scores"]["LAS"] < las(model, few_trees) - 10
+def test_without_dev_a_tenth_is_held_out(train):
+    heard, trees = Recorder(), train[:1000]
+    model = depboot.train(trees, **quick("transition"), runner=heard.runner)
+    assert "100 of the 1,000 trees are held out" in heard.notes[0]
+    assert model.about["dev_scores"]["LAS"] < las(model, trees) - 5
 
 
 def test_from_the_command_line(command, model_of, few_trees, few_dev, tmp_path, monkeypatch):
