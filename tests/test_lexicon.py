@@ -95,9 +95,9 @@ def test_files_as_people_save_them(saved, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a\tb\nev ev NOUN\n", "line 2: expected a form"),
-        ("a\tb\n\n1\tb\tc\td\te\tf\n", "line 3: expected a form"),
-        ("\tlemma\n", "line 1: expected a form"),
+        ("a\tb\nev ev NOUN\n", "line 2: expected a form.* has no tab"),
+        ("a\tb\n\n1\tb\tc\td\te\tf\n", "line 3: .* has 6 columns"),
+        ("\tlemma\n", "line 1: .* has no form"),
         ("# nothing\n", "holds no entries"),
         ("a\tb\n" * 11, "more than 10 entries"),
     ],

@@ -17,7 +17,7 @@ from depboot.treebank.series import pl
 
 _COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 _LEAST_COVERAGE = 0.05
-_EXPECTED = "a form, its lemma, UPOS, XPOS and features, with tabs between them"
+_EXPECTED = "a form, then its lemma and up to three columns of tags, with tabs between them"
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,16 @@ def _entries(text: str, source: str, first: int) -> "pl.DataFrame":
         .with_columns(line.str.strip_chars_end(" \t"), has_tab=line.str.contains("\t"))
         .filter(line != "", pl.col("has_tab") | ~line.str.starts_with("#"))
     )
-    malformed = (
-        ~pl.col("has_tab") | (fields.list.len() > len(_COLUMNS)) | line.str.contains("^ *\t")
+    cause = (
+        pl.when(~pl.col("has_tab"))
+        .then(pl.lit("no tab"))
+        .when(line.str.contains("^ *\t"))
+        .then(pl.lit("no form"))
+        .when(fields.list.len() > len(_COLUMNS))
+        .then(pl.format("{} columns", fields.list.len()))
     )
-    for number, found, _ in lines.filter(malformed).head(1).iter_rows():
-        raise fault(source, number, f"expected {_EXPECTED} (or the first two), not {found[:60]!r}.")
+    for number, found, what in lines.select("number", line, cause).drop_nulls().head(1).rows():
+        raise fault(source, number, f"expected {_EXPECTED}, but {found[:60]!r} has {what}.")
     table = lines.select(
         **{name: fields.list.get(at, null_on_oob=True) for at, name in enumerate(_COLUMNS)}
     )

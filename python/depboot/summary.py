@@ -135,6 +135,8 @@ def describe_model(model: Model) -> Info:
     }
     held_out = about.get("dev", {}).get("held_out")
     note = "Dev was held out from the treebank, and the model learned from it after being scored."
+    if "folds" in about.get("dev", {}):
+        note = "The scores on dev are from cross-validation of the treebank."
     return Info(facts, tables, (note,) if held_out else ())
 
 

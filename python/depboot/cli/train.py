@@ -60,7 +60,8 @@ def train(
     shown = ", ".join(f"{name} {score:.2f}" for name, score in scores if score is not None)
     if bounds := span(model.about.get("dev_intervals", {}).get("LAS")):
         shown += f". The 95% interval of LAS is {bounds}"
-    runner.listener.note(f"Wrote {output}." + (f" On dev: {shown}." if shown else ""))
+    where = "In cross-validation" if "folds" in model.about.get("dev", {}) else "On dev"
+    runner.listener.note(f"Wrote {output}." + (f" {where}: {shown}." if shown else ""))
 
 
 def ensemble(*models: Path, output: ModelOutput, weight: list[float] | None = None) -> None:

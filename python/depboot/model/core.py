@@ -32,6 +32,7 @@ class Described(TypedDict, total=False):
     sentences: int
     words: int
     held_out: bool
+    folds: int
 
 
 class About(TypedDict, total=False):

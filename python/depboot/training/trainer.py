@@ -9,7 +9,7 @@ from depboot._native import Corpus, Lemmatizer, Lexicon, Segmenter, Style, __ver
 from depboot.cache import Cache, Codec
 from depboot.model import Model
 from depboot.model.confidence import Confidence
-from depboot.model.core import About
+from depboot.model.core import About, Described
 from depboot.model.fit import known_on_dev
 from depboot.parsers import KINDS, Parser, Phase, Recipe, Source, Training
 from depboot.parsers.archive import Parts, pack, unpack
@@ -171,9 +171,14 @@ class Trainer:
         split, evaluation = self.split, score_annotated(dev, parsed)
         first, scores = split if split.dev else split.folds[0], evaluation.percentages()
         assert first.dev_corpus is not None
+        how = (
+            Described(held_out=split.held_out)
+            if split.dev
+            else Described(held_out=True, folds=len(split.folds))
+        )
         bounds = {name: interval(evaluation, name) for name in _SCORES}
         return About(
-            dev=describe(dev) | {"held_out": first.held_out},
+            dev=describe(dev) | how,
             dev_scores={name: scores[name] for name in _SCORES},
             dev_intervals={name: pair for name, pair in bounds.items() if pair},
             dev_known=known_on_dev(first.gold, first.dev_corpus),
