@@ -35,8 +35,7 @@ _BESIDE_RELATED = _Settings(batch_words=200, dropout=0.2, feature_dropout=0.25)
 """For fewer gold words than `_FEW_WORDS`."""
 _PRETRAINING = Phase(learning_rate_scale=1.4)
 _AFTER_RELATED = Phase(epoch_scale=0.13, learning_rate_scale=0.3)
-_PRETRAINED_WORDS, _REVIEWED_WORDS, _MOST_PASSES = 400_000, 60_000, 20
-_FEW_EPOCH_SCALE = 0.6
+_PRETRAINED_WORDS, _MOST_PASSES = 400_000, 20
 
 
 def pretrained(training: Training) -> Biaffine | None:
@@ -60,10 +59,8 @@ def pretrained(training: Training) -> Biaffine | None:
 
 def reviewed(training: Training) -> tuple[Source, ...]:
     """The sources to learn beside the gold trees."""
-    recipe = training.recipe
-    return with_copies(
-        training.others, _REVIEWED_WORDS, recipe.epochs or _MOST_PASSES, recipe.seed ^ 1
-    )
+    recipe, words = training.recipe, training.phase.related_words
+    return with_copies(training.others, words, recipe.epochs or _MOST_PASSES, recipe.seed ^ 1)
 
 
 def guesses_for(sources: Sequence[Source], tagger: Tagger, runner: Runner) -> list[Corpus]:
@@ -84,10 +81,8 @@ def train_network(
     """The first source is the gold trees."""
     if not has_related(sources):
         return _train(training, sources, guesses, start, _Settings())
-    is_few = training.gold.word_count < _FEW_WORDS
-    settings = _BESIDE_RELATED if is_few else _Settings()
-    scale = min(training.phase.epoch_scale, _FEW_EPOCH_SCALE if is_few else 1)
-    mixed = _train(training, sources, guesses, start, settings | _Settings(epoch_scale=scale))
+    settings = _BESIDE_RELATED if training.gold.word_count < _FEW_WORDS else _Settings()
+    mixed = _train(training, sources, guesses, start, settings)
     last = replace(training, phase=_AFTER_RELATED, title=f"{training.title}: your trees alone")
     return _train(last, sources[:1], guesses and guesses[:1], mixed, settings)
 

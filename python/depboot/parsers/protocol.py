@@ -75,6 +75,8 @@ class Phase:
     epoch_scale: float = 1.0
     learning_rate_scale: float = 1.0
     batch_words: int = 400
+    related_words: int = 350_000
+    """How many to review beside the gold trees, if there is a related treebank."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,6 +22,8 @@ from depboot.training.split import Split, describe, fingerprints
 from depboot.treebank import Treebank
 
 CONTINUING = Phase(epoch_scale=0.3, learning_rate_scale=0.3)
+_BRIEF_REVIEW = Phase(epoch_scale=0.6, related_words=60_000)
+"""After a related treebank, this loses a point of LAS, in a third of the time."""
 _SCORES = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS", "LS")
 
 
@@ -114,6 +116,7 @@ class Trainer:
     def cross_validated(self, plan: Plan) -> tuple[Treebank, Corpus]:
         """The trees that the folds hold out, and their scored parse."""
         folds = self.split.folds
+        plan = replace(plan, phase=_BRIEF_REVIEW) if plan.recipe.related else plan
 
         def parse(fold: Split) -> Corpus:
             trainer = replace(self, split=fold, runner=self.runner.silent)

@@ -12,7 +12,9 @@ from depboot.parsers import Ensemble, Graph, Neural, ParserKind, Phase, Source, 
 from depboot.training import Plan
 
 _MOST_PASSES = 6
-_DISTILLING = Phase(epoch_scale=0.45, learning_rate_scale=0.7, batch_words=500)
+_DISTILLING = Phase(
+    epoch_scale=0.45, learning_rate_scale=0.7, batch_words=500, related_words=60_000
+)
 _BACK_ON_GOLD = Phase(epoch_scale=0.13, learning_rate_scale=0.17)
 _VOTES = {"neural": 1.0, "second": 1.0, "graph": 1.0, "transition": 0.5}
 """The weaker parsers earn their votes by erring in other places than the neural ones."""
