@@ -78,6 +78,20 @@ def test_a_harmful_treebank_is_left_out(own, train, tmp_path):
     assert model.to_bytes() == depboot.train(own, **options).to_bytes()
 
 
+@pytest.mark.parametrize("parser", PARSERS)
+@pytest.mark.parametrize("options", [{}, {"given_tags": True, "label_first": True}])
+def test_a_wholly_other_scheme_never_shows(parser, options, own, train, few_dev, tmp_path):
+    def change(f):
+        return [*f[:3], "Q", "q", "_", f[6], f"other{len(f[7])}", "_", "_"]
+
+    related = read(rewritten(train[2000:2040], change), tmp_path / "other.conllu")
+    model = depboot.train(own[:4], related=related, parser=parser, epochs=2, **options)
+    assert model.about["related_words"] == related.word_count
+    assert_trees(parsed := model.parse(few_dev))
+    assert set(parsed.words["deprel"]) <= set(own.words["deprel"])
+    assert "Q" not in parsed.words["upos"]
+
+
 def test_scored_sentences_are_left_out(own, train, few_dev, held_out):
     split = Split.of(own, few_dev, held_out[:20], seed=0, given_tags=False)
     others = train[2000:2050]
