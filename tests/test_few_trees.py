@@ -47,8 +47,15 @@ def test_a_small_dev_set_only_rules_out_what_is_clearly_worse(train, dev):
         return best_of(*(Candidate(None, None, las, doubt) for las in scores)).las
 
     assert chosen(100, 55, 50) == 50
-    assert chosen(100, 65, 50) == 65
+    assert chosen(100, 70, 50) == 70
     assert chosen(3000, 50.1, 50) == 50.1
+
+
+def test_a_loop_on_little_text_must_show_its_gain(train):
+    options = {"raw": train[100:200], "strategy": depboot.strategy("self-training", iterations=1)}
+    run = depboot.bootstrap(train[:900:30], **options)
+    assert run.model.to_bytes() == run.baseline.to_bytes()
+    assert "did not clearly help" in run.verdict
 
 
 def release(folder, **parts):

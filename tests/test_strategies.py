@@ -140,7 +140,7 @@ def test_every_loop_adds_sentences_and_never_clearly_loses_on_dev(setup, name):
     assert [step["added"] for step in setup.steps if "iteration" in step] == [0, 3, 6]
     assert outcome.facts["selected"][name]["sentences"] == 6
     best = max(step["dev"]["LAS"] for step in setup.steps)
-    assert outcome.best.las > best - setup.trainer.split.doubt > best - 5
+    assert outcome.best.las > best - setup.trainer.split.doubt > best - 7
 
 
 def test_a_loop_stops_by_itself_and_the_same_on_more_threads(setup, small, tmp_path):

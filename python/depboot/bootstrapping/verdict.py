@@ -44,7 +44,9 @@ def verdict(
     start = outcome.without_raw or outcome.baseline
     metric = "LAS" if result.scores["LAS"].gold else "UAS"
     score = f"{'test' if tested else 'dev'} {metric}"
-    if outcome.best is outcome.baseline:
+    if outcome.best in (outcome.baseline, start) and setup.trainer.split.doubt:
+        said = f"{source} did not clearly help on so small a dev set, so the result does without."
+    elif outcome.best is outcome.baseline:
         said = f"{source} did not help: nothing beat the baseline on dev, so it is the result."
     elif outcome.best is start:
         said = f"{source} did not help: the parser that did without was the best on dev."

@@ -70,7 +70,7 @@ def _gains(results: Figures) -> Iterator[Part]:
         if results["data"].get("small_dev"):
             yield (
                 f"Dev has only {results['data']['dev']['words']:,} words, so these figures are "
-                "mostly chance. Each stage was kept unless dev showed it to be clearly worse."
+                "mostly chance. They decided only where a difference was very large."
             )
 
 

@@ -94,8 +94,9 @@ class Split:
     def doubt(self) -> float:
         """On a small dev set, by how much LAS two equally good parsers may differ. Otherwise 0."""
         words = int((self.dev.heads != UNKNOWN).sum()) if self.dev else _ENOUGH_WORDS
-        # Two standard errors, where one word in four is right in only one of two parses.
-        return 100 / math.sqrt(max(words, 1)) if words < _ENOUGH_WORDS else 0
+        # Two standard errors, where one word in four is right in only one of two parses, and half
+        # as much again, as errors in a sentence come together.
+        return 150 / math.sqrt(max(words, 1)) if words < _ENOUGH_WORDS else 0
 
     @property
     def held_out(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from depboot._native import UNKNOWN, Corpus
 from depboot.bootstrapping.outcome import Candidate, Facts, Outcome, best_of
 from depboot.bootstrapping.setup import Setup, Strategy
-from depboot.bootstrapping.strategies.start import Clustering, start
+from depboot.bootstrapping.strategies.start import Clustering, chosen, start
 from depboot.columns import agree
 from depboot.parsers import Parser
 from depboot.parsers.native import NativeParser
@@ -48,7 +48,7 @@ class LabelFirst(Strategy):
         contender = best_of(*tried[1:] or tried)
         if tried[1:]:
             gains.append(("Raw text, for the guesser", tried[0], contender))
-        best = best_of(outcome.best, tried[0], contender)
+        best = chosen(setup, outcome.best, outcome.best, tried[0], contender)
         helpers = ["guessed labels"] if best in tried and not setup.recipe.label_first else []
         return replace(
             outcome,

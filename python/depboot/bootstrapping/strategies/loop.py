@@ -6,13 +6,13 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from depboot.bootstrapping.outcome import Candidate, Facts, Outcome, best_of, merit
+from depboot.bootstrapping.outcome import Candidate, Facts, Outcome, merit
 from depboot.bootstrapping.setup import Setup, Strategy, step_of
 from depboot.bootstrapping.strategies.labellers import Labeller, kind_of, name_of
 from depboot.bootstrapping.strategies.pool import Selector
 from depboot.bootstrapping.strategies.rounds import Rounds
 from depboot.bootstrapping.strategies.selection import Agreed, AgreedArcs, Everything
-from depboot.bootstrapping.strategies.start import Clustering, start
+from depboot.bootstrapping.strategies.start import Clustering, chosen, start
 from depboot.errors import DepbootError
 from depboot.options.declare import pick, require_choice
 from depboot.options.strategies import LoopOptions
@@ -95,7 +95,7 @@ class Loop(Strategy):
         own = [f"the parser {kind.name}" for kind in kinds if kind.name not in KINDS]
         return replace(
             outcome,
-            best=best_of(outcome.best, best),
+            best=chosen(setup, outcome.best, outcome.best, best),
             helpers=[*outcome.helpers, *own],
             facts=facts,
             gains=[*outcome.gains, ("Parsed raw text", first, best)],

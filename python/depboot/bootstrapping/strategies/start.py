@@ -10,6 +10,7 @@ from depboot._native import Corpus, WordClasses
 from depboot.bootstrapping.outcome import Candidate, Outcome, best_of
 from depboot.bootstrapping.setup import Setup, brought
 from depboot.bootstrapping.strategies.pool import shared_labelling
+from depboot.bootstrapping.verdict import needed_words
 from depboot.cache import Codec
 from depboot.errors import DepbootError
 from depboot.model.core import with_confidence
@@ -94,9 +95,14 @@ def start(
         first = add("Silver trees", Plan("With the silver trees", first.plan.recipe, silver))
     return first, Outcome(
         baseline=baseline,
-        best=best_of(baseline, *(after for _, _, after in gains)),
+        best=chosen(setup, without_raw, baseline, *(after for _, _, after in gains)),
         without_raw=without_raw,
         helpers=helpers if reads_vectors else (),
         gains=gains,
         contender=first,
     )
+
+
+def chosen(setup: Setup, safe: Candidate, *candidates: Candidate) -> Candidate:
+    """`best_of`. From too little text these strategies may do harm, so dev must show a gain."""
+    return best_of(*candidates, usual=safe if needed_words(setup) else None)
