@@ -95,7 +95,8 @@ class Loop(Strategy):
         own = [f"the parser {kind.name}" for kind in kinds if kind.name not in KINDS]
         return replace(
             outcome,
-            best=chosen(setup, outcome.best, outcome.best, best),
+            # A parser of the user's own is brought because it is the better one.
+            best=chosen(setup, best if own else outcome.best, outcome.best, best),
             helpers=[*outcome.helpers, *own],
             facts=facts,
             gains=[*outcome.gains, ("Parsed raw text", first, best)],
