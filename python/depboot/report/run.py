@@ -6,7 +6,6 @@ from depboot.report import sections
 from depboot.report.document import Change, Curves, Document, Part, Section, Stages, Table, change
 from depboot.report.scores import p_text
 from depboot.report.sections import Figures
-from depboot.scoring.interval import span
 from depboot.training.trial import finding
 
 _COUNTS = {
@@ -98,13 +97,13 @@ def _models(results: Figures) -> Iterator[Part]:
     split, models = results["comparison"]["on"], results["models"]
     names = ["baseline", *(name for name in models if name != "baseline")]
     yield Table(
-        ["Model", "Parser", "UPOS", "UAS", "LAS", "95% interval", "Gain", "Words/s", "MB"],
+        ["Model", "Parser", "UPOS", "UAS", "LAS", "±", "Gain", "Words/s", "MB"],
         [
             [
                 name,
                 models[name]["parser"],
                 *(models[name][split][metric] for metric in ("UPOS", "UAS", "LAS")),
-                span(models[name].get("interval")),
+                _reach(models[name].get("interval")),
                 None
                 if name == "baseline"
                 else change(models[name][split]["LAS"], models["baseline"][split]["LAS"]),
@@ -116,7 +115,14 @@ def _models(results: Figures) -> Iterator[Part]:
         names=2,
     )
     threads = "one thread" + (", or all of them for the teacher" if "teacher" in models else "")
-    yield (f"model.depboot is “{models['model']['stage']}”. Speeds include tagging, on {threads}.")
+    yield (
+        f"model.depboot is “{models['model']['stage']}”. Speeds include tagging, on {threads}. "
+        "± is half the 95% interval of LAS."
+    )
+
+
+def _reach(interval: list[float] | None) -> str | None:
+    return f"{(interval[1] - interval[0]) / 2:.1f}" if interval else None
 
 
 def _significance(results: Figures) -> Iterator[Part]:
